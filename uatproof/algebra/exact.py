@@ -1,0 +1,200 @@
+"""Exact real numbers: the sign of a closed term, and the value of any term at a point.
+
+A sign other than zero comes from an enclosure, at rising precision. Zero comes from rewriting or, for an
+algebraic number, from an enclosure so tight that no other number of its degree and height fits in.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cmp_to_key
+from typing import TYPE_CHECKING
+
+from uatproof.algebra.graph import fold, postorder
+from uatproof.algebra.identities import vanishes
+from uatproof.algebra.term import LARGEST_BITS, Real, Term, is_algebraic, lift, plain, rebuild
+from uatproof.arithmetic.rational import bits, simplest_between
+
+if TYPE_CHECKING:
+    from uatproof.arithmetic.intervals import Intervals
+
+Point = Mapping[str, Real]
+
+_PRECISIONS = (96, 384, 1536)
+_SEPARATION_BITS = 12_000
+
+
+class Undecided(Exception):
+    """A number cannot be told from zero."""
+
+    def __init__(self, reason: str = "two numbers agree to over 400 digits, and no rule shows them equal") -> None:
+        super().__init__(reason)
+
+
+def enclose(value: Real, precision: int = 96) -> Intervals:
+    """An enclosure of an exact number, in an array of length 1."""
+    from uatproof.arithmetic import elementary
+    from uatproof.arithmetic.intervals import concatenate
+    from uatproof.arithmetic.multiprecision import multiprecision
+
+    arithmetic = multiprecision(precision)
+
+    def is_known(node: Term) -> bool:
+        return node.enclosures is not None and precision in node.enclosures
+
+    def compute(node: Term, args: list[Intervals]) -> Intervals:
+        match node.op:
+            case "number":
+                return arithmetic.number(node.data)
+            case "pi":
+                return elementary.pi(arithmetic)
+            case "root":
+                return arithmetic.between(*node.data.bounds(precision))
+            case "linear":
+                return (concatenate(args) * arithmetic.enclose(node.data[0])).sum() + node.data[1]
+            case "product":
+                return args[0] * args[1]
+            case "apply":
+                return elementary.apply(node.data, args[0])
+        test, *branches = args
+        first, *others = (b for b, possible in zip(branches, possible_signs(test)) if possible)
+        for other in others:
+            first = first.hull(other)
+        return first
+
+    # Other threads may add enclosures meanwhile, so the known ones are fixed before the fold.
+    known = {node for node in postorder([lift(value)], is_known) if is_known(node)}
+
+    def visit(node: Term, args: list[Intervals]) -> Intervals:
+        if node in known and node.enclosures:
+            return node.enclosures[precision]  # type: ignore[no-any-return]
+        result = compute(node, args)
+        if node.enclosures is None:
+            node.enclosures = {}
+        node.enclosures[precision] = result
+        return result
+
+    return fold([lift(value)], visit, known.__contains__)[0]
+
+
+def possible_signs(enclosure: Intervals) -> tuple[bool, bool, bool]:
+    """Whether one interval holds a negative number, zero, and a positive number."""
+    lo, hi = enclosure.lo.item(), enclosure.hi.item()
+    return lo < 0, lo <= 0 <= hi, hi > 0
+
+
+def _separation(term: Term) -> int | None:
+    """A k such that this algebraic number is zero or at least 2^-k in size.
+
+    Liouville's inequality: a non-zero number of degree at most d and logarithmic height at most h has size
+    at least 2^(-d h). Heights add under products, and under sums with log2 of the number of terms on top.
+    """
+    if not is_algebraic([term]):
+        return None
+    degree = 1
+
+    def height(node: Term, args: list[int]) -> int:
+        nonlocal degree
+        match node.op:
+            case "number":
+                return bits(node.data)
+            case "root":
+                degree *= len(node.data.coefficients) - 1
+                return sum(map(abs, node.data.coefficients)).bit_length()
+            case "linear":
+                return sum(args) + sum(map(bits, node.data[0])) + bits(node.data[1]) + len(args).bit_length()
+            case "apply":
+                degree *= node.data.denominator
+                return int(math.ceil(abs(node.data) * args[0]))
+            case "product":
+                return sum(args)
+        return max(args[1:])
+
+    [bound] = fold([term], height)
+    return degree * bound
+
+
+def sign(value: Real) -> int:
+    """-1, 0 or 1. Raises Undecided rather than guess."""
+    value = plain(value) if isinstance(value, Term) else value
+    if not isinstance(value, Term):
+        return (value.numerator > 0) - (value.numerator < 0)
+    for precision in _PRECISIONS:
+        possible = possible_signs(enclose(value, precision))
+        if sum(possible) == 1:
+            return possible.index(True) - 1
+        if precision == _PRECISIONS[0] and vanishes(value):
+            return 0
+        if (k := _separation(value)) is not None and k <= _SEPARATION_BITS:
+            tight = enclose(value, 1 << (k + precision).bit_length())
+            if not possible_signs(tight)[1]:
+                return possible_signs(tight).index(True) - 1
+            if tight.magnitude.item() < tight.arithmetic.number(Fraction(1, 2**k)).lo.item():
+                return 0
+    raise Undecided
+
+
+def compare(a: Real, b: Real) -> int:
+    """The sign of a - b."""
+    if isinstance(a, Term) or isinstance(b, Term):
+        return sign(a - b)
+    difference = a.numerator * b.denominator - b.numerator * a.denominator
+    return (difference > 0) - (difference < 0)
+
+
+def ordered(values: Iterable[Real]) -> list[Real]:
+    """The distinct values, smallest first."""
+    ranked = sorted(values, key=cmp_to_key(compare))
+    return [value for i, value in enumerate(ranked) if not i or compare(ranked[i - 1], value)]
+
+
+def bounds(value: Real, accuracy: int = 64) -> tuple[Fraction, Fraction]:
+    """Fractions on both sides of the value, which agree to so many bits unless it cannot be told from zero."""
+    value = plain(value)
+    if not isinstance(value, Term):
+        return value, value
+    for precision in (*(p for p in _PRECISIONS if p > accuracy), 2 * accuracy + _PRECISIONS[-1]):
+        low, high = enclose(value, precision).ends()
+        if low is not None and high is not None and (high - low) * 2**accuracy <= min(abs(low), abs(high)):
+            return low, high
+        if precision == _PRECISIONS[0] and vanishes(value):
+            return Fraction(0), Fraction(0)
+    if low is None or high is None:
+        raise Undecided("a number is too large to write down")
+    return low, high
+
+
+def simplified(value: Real) -> Real:
+    """The value as a fraction, if it turns out to be a short one."""
+    if isinstance(value, Term):
+        with suppress(Undecided):
+            guess = simplest_between(*bounds(value, 90))
+            if bits(guess) < 36 and compare(value, guess) == 0:
+                return guess
+    return value
+
+
+def _at(node: Term, args: list[Real]) -> Real:
+    if node.op == "select":
+        with suppress(Undecided):
+            return args[sign(args[0]) + 2]
+    elif node.op == "linear" and not any(isinstance(arg, Term) for arg in args):
+        value: Fraction = node.data[1]
+        for weight, arg in zip(node.data[0], args):
+            if arg:
+                value += weight * arg
+        if bits(value) <= 4 * LARGEST_BITS:
+            return value
+    return plain(rebuild(node, [lift(arg) for arg in args]))
+
+
+def evaluate(terms: Sequence[Term], point: Point) -> list[Real]:
+    """The exact values at a point. A choice that cannot be decided stays in the value."""
+    return fold(terms, lambda node, args: point[node.data] if node.op == "variable" else _at(node, args))
+
+
+def holds(condition: Term, point: Point) -> bool:
+    return sign(evaluate([condition], point)[0]) > 0

@@ -1,0 +1,1 @@
+"""Exact numbers, rigorous enclosures and Taylor arithmetic. Nothing here knows what a network is."""

@@ -1,0 +1,130 @@
+"""Fast interval arithmetic: NumPy doubles, with every rounding error bounded.
+
+IEEE 754 rounds + - * / and sqrt to a neighbour of the true result, so one step outward encloses it.
+No other floating-point function decides a bound.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, SparseRows
+
+_LARGEST = Fraction(2) ** 1000
+_DENSE_ENTRIES = 2**21
+
+
+class OutOfRange(Exception):
+    """A weight is too large or too small for doubles."""
+
+
+def _bracket(value: Fraction | int | float) -> tuple[float, float]:
+    if abs(value) > _LARGEST:
+        return (float(_LARGEST), math.inf) if value > 0 else (-math.inf, -float(_LARGEST))
+    near = float(value)
+    return (
+        near if near <= value else math.nextafter(near, -math.inf),
+        near if near >= value else math.nextafter(near, math.inf),
+    )
+
+
+class Doubles(Arithmetic):
+    name = "outward-rounded doubles"
+    bits = 53
+    exp_limit = 700
+    infinity = np.array([np.inf])
+    zero = np.array([0.0])
+
+    def __init__(self) -> None:
+        self._number = lru_cache(maxsize=4096)(lambda value: self.enclose([value]))
+
+    def _outward(self, lo: Points, hi: Points) -> Intervals:
+        return Intervals(np.nextafter(lo, -np.inf), np.nextafter(hi, np.inf), self)
+
+    def enclose(self, values: Any) -> Intervals:
+        if isinstance(values, np.ndarray) and values.dtype == np.float64:
+            return self.point(values)
+        lo, hi = np.frompyfunc(_bracket, 1, 2)(np.asarray(values, dtype=object))
+        return Intervals(lo.astype(float), hi.astype(float), self)
+
+    def number(self, value: Fraction | int) -> Intervals:
+        return self._number(value)
+
+    def fraction(self, point: Any, *, up: bool) -> Fraction | None:
+        return Fraction(point) if math.isfinite(point) else None
+
+    def add(self, a: Intervals, b: Intervals) -> Intervals:
+        with np.errstate(all="ignore"):
+            lo, hi = a.lo + b.lo, a.hi + b.hi
+            # A sum that comes out 0 is exact.
+            np.nextafter(lo, -np.inf, out=lo, where=lo != 0)
+            np.nextafter(hi, np.inf, out=hi, where=hi != 0)
+        return Intervals(lo, hi, self)
+
+    def multiply(self, a: Intervals, b: Intervals) -> Intervals:
+        with np.errstate(all="ignore"):
+            p, q, r, s = a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi
+            # 0 * inf is NaN, which fmin and fmax pass over: another corner then bounds that side.
+            lo = np.fmax(np.fmin(np.fmin(p, q), np.fmin(r, s)), -np.inf)
+            hi = np.fmin(np.fmax(np.fmax(p, q), np.fmax(r, s)), np.inf)
+            return self._outward(lo, hi)
+
+    def invert(self, a: Intervals) -> Intervals:
+        with np.errstate(all="ignore"):
+            return self._outward(1 / a.hi, 1 / a.lo).at_least(0)
+
+    def sqrt(self, a: Intervals) -> Intervals:
+        with np.errstate(all="ignore"):
+            return self._outward(np.sqrt(a.lo), np.sqrt(a.hi))
+
+    def scale(self, a: Intervals, exponents: Points) -> Intervals:
+        whole = exponents.astype(np.int32)
+        with np.errstate(all="ignore"):
+            return self._outward(np.ldexp(a.lo, whole), np.ldexp(a.hi, whole))
+
+    def exponent(self, points: Points) -> Points:
+        return np.asarray(np.frexp(points)[1], dtype=float)
+
+    def floor(self, points: Points) -> Points:
+        return np.asarray(np.floor(points))
+
+    def matrix(self, rows: SparseRows, columns: int) -> Callable[[Intervals], Intervals]:
+        if len(rows) * columns > _DENSE_ENTRIES:
+            raise OutOfRange
+        weights = np.zeros((len(rows), columns))
+        for row, (indices, values) in enumerate(rows):
+            if any(abs(w.numerator.bit_length() - w.denominator.bit_length()) > 900 for w in values):
+                raise OutOfRange
+            weights[row, list(indices)] = [float(w) for w in values]
+        positive, negative, size = np.maximum(weights, 0), np.minimum(weights, 0), np.abs(weights)
+        # With u = 2^-53, a sum of n products in any order is off by at most about n u sum|w x| (Higham, section
+        # 3.1); rounding the weights and joining the two halves add 2 u. Twice that covers the bound's own rounding.
+        relative, underflow = (columns + 4) * 2.0**-52, 2.0**-1000
+
+        def lowest(lo: Points, hi: Points) -> Points:
+            """A lower bound on weights @ x for lo <= x <= hi."""
+            below, above = np.isinf(lo), np.isinf(hi)
+            unbounded = below.any() or above.any()
+            if unbounded:
+                lo, hi = np.where(below, 0, lo), np.where(above, 0, hi)
+            error = relative * (size @ np.maximum(np.abs(lo), np.abs(hi))) + underflow
+            bound = np.nextafter(positive @ lo + negative @ hi - error, -np.inf)
+            lost = ~(np.abs(bound) < 2.0**1020)
+            if unbounded:
+                lost |= positive @ below - negative @ above > 0
+            return np.where(lost, -np.inf, bound)
+
+        def multiply(x: Intervals) -> Intervals:
+            with np.errstate(all="ignore"):
+                return Intervals(lowest(x.lo, x.hi), -lowest(-x.hi, -x.lo), self)
+
+        return multiply
+
+
+DOUBLES = Doubles()

@@ -1,0 +1,213 @@
+"""Enclosures of the elementary functions: argument reduction, then a series with a bound on its tail.
+
+They use nothing but an arithmetic's outward-rounded operations, so each is written once for all precisions.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from uatproof.arithmetic.intervals import Arithmetic, Intervals, Mask, Points
+from uatproof.arithmetic.series import Smooth, Values, coefficients
+
+
+def _arctangent_of_inverse(n: int, sign: int, bits: int) -> tuple[Fraction, Fraction]:
+    """Bounds on the sum of sign^k / ((2k+1) n^(2k+1)): atan(1/n) for sign -1, atanh(1/n) for +1."""
+    unit = 1 << (bits + 32)
+    total, k = 0, 0
+    while term := unit // ((2 * k + 1) * n ** (2 * k + 1)):
+        total, k = total + sign**k * term, k + 1
+    # Each of the k terms lost less than one unit, and the tail is less than two.
+    return Fraction(total - k - 2, unit), Fraction(total + k + 2, unit)
+
+
+@cache
+def pi(arithmetic: Arithmetic) -> Intervals:
+    (a, b), (c, d) = (_arctangent_of_inverse(n, -1, arithmetic.bits) for n in (5, 239))
+    return arithmetic.between(16 * a - 4 * d, 16 * b - 4 * c)
+
+
+@cache
+def _log2(arithmetic: Arithmetic) -> Intervals:
+    low, high = _arctangent_of_inverse(3, 1, arithmetic.bits)
+    return arithmetic.between(2 * low, 2 * high)
+
+
+Coefficient = Callable[[int], Fraction]
+
+
+@cache
+def _coefficients(coefficient: Coefficient, typical: Fraction, arithmetic: Arithmetic) -> list[Intervals]:
+    """As many coefficients as full precision needs for arguments up to the typical size."""
+    kept: list[Intervals] = []
+    while abs(value := coefficient(len(kept))) * typical ** len(kept) * 2 ** (arithmetic.bits + 2) > 1:
+        kept.append(arithmetic.number(value))
+    return [*kept, arithmetic.between(-3 * abs(value), 3 * abs(value))]
+
+
+def _series(x: Intervals, coefficient: Coefficient, typical: Fraction) -> Intervals:
+    """The sum of coefficient(k) x^k, for a series whose tail is at most three times the tail's first term."""
+    *kept, total = _coefficients(coefficient, typical, x.arithmetic)
+    for value in reversed(kept):
+        total = total * x + value
+    return total
+
+
+def _exp_term(k: int) -> Fraction:
+    return Fraction(1, math.factorial(k))
+
+
+def _atanh_term(k: int) -> Fraction:
+    return Fraction(1, 2 * k + 1)
+
+
+def _sin_term(k: int) -> Fraction:
+    return Fraction((-1) ** k, math.factorial(2 * k + 1))
+
+
+def _nearest_whole(x: Intervals) -> Points:
+    return x.arithmetic.floor((x + Fraction(1, 2)).lo)
+
+
+def _increasing(at_points: Callable[[Intervals], Intervals], x: Intervals, limit: int) -> Intervals:
+    """An increasing function, from its values at the ends. Past the limit, only the inner bound is kept."""
+    arithmetic = x.arithmetic
+    edge = arithmetic.number(limit).lo
+    ends = x.lo[None] if (x.lo == x.hi).all() else np.stack([x.lo, x.hi])
+    values = at_points(arithmetic.point(np.minimum(np.maximum(ends, -edge), edge)))
+    lo = np.where(x.lo < -edge, -arithmetic.infinity, values.lo[0])
+    return Intervals(lo, np.where(x.hi > edge, arithmetic.infinity, values.hi[-1]), arithmetic)
+
+
+def _exp_at(x: Intervals) -> Intervals:
+    arithmetic = x.arithmetic
+    k = _nearest_whole(x / _log2(arithmetic))
+    # |r| < 0.36, so Lagrange's remainder has a factor e^|r| < 3.
+    r = x - arithmetic.point(k) * _log2(arithmetic)
+    return arithmetic.scale(_series(r, _exp_term, Fraction(9, 25)), k)
+
+
+def exp(x: Intervals) -> Intervals:
+    return _increasing(_exp_at, x, x.arithmetic.exp_limit).at_least(0)
+
+
+def _log_at(points: Points, arithmetic: Arithmetic) -> Intervals:
+    x, k = arithmetic.point(points), arithmetic.exponent(points)
+    k = np.where(arithmetic.scale(x, -k).lo < 0.707, k - 1, k)
+    m = arithmetic.scale(x, -k)
+    # log m = 2 atanh t with t^2 < 0.03, so the tail is below a geometric series.
+    t = (m - 1) / (m + 1)
+    return 2 * t * _series(t**2, _atanh_term, Fraction(3, 100)) + arithmetic.point(k) * _log2(arithmetic)
+
+
+def log(x: Intervals) -> Intervals:
+    arithmetic, ends = x.arithmetic, np.stack([x.lo, x.hi])
+    usable = (ends > 0) & (ends < arithmetic.infinity)
+    values = _log_at(np.where(usable, ends, arithmetic.number(1).lo), arithmetic)
+    values = values.where(usable, arithmetic.between(None, None))
+    return Intervals(values.lo[0], values.hi[1], arithmetic)
+
+
+def power(x: Intervals, exponent: Fraction) -> Intervals:
+    """x^exponent. Unless the exponent is whole, x is taken to be non-negative."""
+    if exponent.denominator <= 2:
+        return (x if exponent.denominator == 1 else x.sqrt()) ** exponent.numerator
+    value = exp(log(x) * exponent)
+    return value.where(x.hi > 0, x.arithmetic.number(0)) if exponent > 0 else value
+
+
+def sigmoid(x: Intervals) -> Intervals:
+    return (1 + exp(-x)).reciprocal().at_most(1)
+
+
+def _softplus_at(x: Intervals) -> Intervals:
+    small = exp(-abs(x))
+    # s - s^2 <= log(1 + s) <= s keeps the relative accuracy that 1 + s loses.
+    return x.at_least(0) + log(1 + small).meet(small.hull(small - small**2))
+
+
+def softplus(x: Intervals) -> Intervals:
+    return _increasing(_softplus_at, x, 2**1000).at_least(0)
+
+
+def _atan_at(x: Intervals) -> Intervals:
+    for _ in range(3):
+        x = x / (1 + (1 + x**2).sqrt())
+    # Three halvings of the angle leave |x| <= tan(pi/16) < 0.2, and an alternating series.
+    return 8 * x * _series(-(x**2), _atanh_term, Fraction(1, 25))
+
+
+def atan(x: Intervals) -> Intervals:
+    return _increasing(_atan_at, x, 2**500).meet((pi(x.arithmetic) / 2).symmetric)
+
+
+def _erf_at(x: Intervals) -> Intervals:
+    arithmetic = x.arithmetic
+    reach = math.isqrt(arithmetic.bits * 7 // 10) + 1
+    size = abs(x)
+    inner = size.at_most(reach)
+    # erf x = 2/sqrt(pi) exp(-x^2) x (1 + 2x^2/3 (1 + 2x^2/5 (...))), with no cancellation.
+    double_square = 2 * inner**2
+    largest, count, log_term = float(double_square.hi.max()) + 1e-300, 0, 0.0
+    while 2 * largest + 1 > 2 * count + 3 or log_term > largest * 0.7 - arithmetic.bits - 2:
+        count += 1
+        log_term += math.log2(largest / (2 * count + 1))
+    # From there on each ratio is at most 1/2, so the innermost bracket lies in [1, 2].
+    total = arithmetic.between(1, 2)
+    for k in range(count, 0, -1):
+        total = 1 + total * double_square / (2 * k + 1)
+    near = 2 * inner * total * exp(-(inner**2)) / pi(arithmetic).sqrt()
+    far = 1 - exp(-(size**2)) * arithmetic.between(0, 1)
+    value = near.where(size.hi <= reach, far)
+    return value.where(x.lo >= 0, -value)
+
+
+def erf(x: Intervals) -> Intervals:
+    return _increasing(_erf_at, x, 2**500).meet(x.arithmetic.between(-1, 1))
+
+
+def sin(x: Intervals) -> Intervals:
+    arithmetic, whole_range = x.arithmetic, x.arithmetic.between(-1, 1)
+    moderate = x.magnitude < arithmetic.number(2 ** (arithmetic.bits - 4)).lo
+    x = x.where(moderate, arithmetic.number(0))
+    ends = arithmetic.point(np.stack([x.lo, x.hi]))
+    k = _nearest_whole(ends / pi(arithmetic))
+    r = ends - arithmetic.point(k) * pi(arithmetic)
+    # Lagrange's remainder is at most the tail's first term, whatever r is.
+    values = r * _series(r**2, _sin_term, Fraction(5, 2))
+    values = values.where(arithmetic.floor(k * 0.5) == k * 0.5, -values)
+    value = values[0].hull(values[1])
+    for extreme in (1, -1):
+        turns = x / (2 * pi(arithmetic)) - Fraction(extreme, 4)
+        value = value.hull(arithmetic.number(extreme)).where(arithmetic.floor(turns.hi) >= turns.lo, value)
+    return value.meet(whole_range).where(moderate, whole_range)
+
+
+def cos(x: Intervals) -> Intervals:
+    return sin(x + pi(x.arithmetic) / 2)
+
+
+_FUNCTIONS = {f.__name__: f for f in (exp, log, sigmoid, softplus, atan, erf, sin, cos)}
+
+
+def apply(function: Smooth, x: Intervals) -> Intervals:
+    return power(x, function) if isinstance(function, Fraction) else _FUNCTIONS[function](x)
+
+
+def taylor_coefficients(function: Smooth, x: Intervals, count: int) -> list[Intervals]:
+    """Enclosures of the function's first Taylor coefficients, at every point of x."""
+    return coefficients(function, x, count, Values(apply, pi(x.arithmetic)))
+
+
+def is_smooth_on(function: Smooth, x: Intervals) -> Mask:
+    """Where the function has all its derivatives throughout x."""
+    if function == "log" or (isinstance(function, Fraction) and function.denominator > 1):
+        return np.asarray(x.lo > 0)
+    if isinstance(function, Fraction) and function < 0:
+        return np.asarray((x.lo > 0) | (x.hi < 0))
+    return np.ones(x.shape, dtype=bool)

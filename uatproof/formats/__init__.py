@@ -1,0 +1,1 @@
+"""The formula grammar, and one reader and writer for each format."""

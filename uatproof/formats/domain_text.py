@@ -1,0 +1,116 @@
+"""Domains as text: bits, signs, reals, intervals, sets, and products of them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+from uatproof import limits
+from uatproof.algebra.exact import Undecided, compare, ordered
+from uatproof.algebra.term import Real
+from uatproof.errors import InputError, Place, quoted, suggestion
+from uatproof.formats.formula import parse_at, parse_one_at
+from uatproof.model.domain import BITS, REALS, SIGNS, Axis, Finite, Interval, integers
+from uatproof.model.lowering import constant
+
+_WORDS: dict[str, Axis] = {"bits": BITS, "signs": SIGNS, "reals": REALS, "r": REALS, "ℝ": REALS}
+_WORD = re.compile(r"(bits|signs|reals|r|ℝ)(?![a-wyz])", re.IGNORECASE)
+_INFINITY = re.compile(r"\s*([-+−]?)\s*(inf|infinity|oo|∞)\s*", re.IGNORECASE)
+_AFTER_FACTOR = re.compile(r"\s*(?:\^\s*([0-9]{1,9}))?\s*([x×*X]\s*)?")
+_FORMS = "Write bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-10..10} or a product such as [0,1]x[-1,1]."
+
+
+def _part(place: Place, start: int, end: int) -> Place:
+    return replace(place, start=start, end=end)
+
+
+def interval(low: Real | None, high: Real | None, closed: tuple[bool, bool], place: Place | str) -> Axis:
+    closed_low, closed_high = closed[0] and low is not None, closed[1] and high is not None
+    if low is not None and high is not None:
+        order = compare(low, high)
+        if order > 0 or (order == 0 and not all(closed)):
+            raise InputError("this interval is empty. Put the smaller end first.", place)
+        if order == 0:
+            return Finite((low,))
+    return Interval(low, high, closed_low, closed_high)
+
+
+def finite_set(members: list[Real], place: Place | str) -> Finite:
+    if not members:
+        raise InputError("this set is empty. List its members, as in {0,1,2}.", place)
+    return Finite(tuple(ordered(members)))
+
+
+def integer_range(first: Real, last: Real, place: Place | str) -> Finite:
+    if not (isinstance(first, Fraction) and isinstance(last, Fraction)) or first.denominator * last.denominator > 1:
+        raise InputError("a range runs between integers. Write it as in {-10..10}.", place)
+    if first > last:
+        raise InputError("this range is empty. Put the smaller end first.", place)
+    if last - first >= limits.SET_MEMBERS:
+        raise InputError(f"this range has more than {limits.SET_MEMBERS:,} members. Use an interval.", place)
+    return integers(int(first), int(last))
+
+
+def _end(place: Place, sign: str) -> Real | None:
+    if match := _INFINITY.fullmatch(place.text, place.start, place.end):
+        if (match[1] in ("-", "−")) != (sign == "-"):
+            raise InputError("this interval is empty. Put -inf on the left and inf on the right.", place)
+        return None
+    return constant(parse_one_at(place), place)
+
+
+def _bracketed(place: Place, commas: list[int]) -> Axis:
+    opening, closing = place.text[place.start], place.text[place.end - 1]
+    inner = _part(place, place.start + 1, place.end - 1)
+    if opening + closing == "{}":
+        if dots := re.compile(r",?\s*(\.\.\.?|…)\s*,?").search(inner.text, inner.start, inner.end):
+            sides = _part(place, inner.start, dots.start()), _part(place, dots.end(), inner.end)
+            if any(not dots.start() <= comma < dots.end() for comma in commas):
+                raise InputError("a range has only its two ends. Write it as in {-10..10}.", place)
+            return integer_range(*(constant(parse_one_at(side), side) for side in sides), place=place)
+        members = parse_at(inner) if inner.text[inner.start : inner.end].strip() else []
+        return finite_set([constant(member, place) for member in members], place)
+    if len(commas) != 1 or "{" in opening or "}" in closing:
+        raise InputError(f"an interval has two ends, with a comma between them. {_FORMS}", place)
+    low, high = _end(_part(place, inner.start, commas[0]), "-"), _end(_part(place, commas[0] + 1, inner.end), "+")
+    return interval(low, high, (opening == "[", closing == "]"), place)
+
+
+def _factor(whole: Place, start: int) -> tuple[Axis, int]:
+    text = whole.text
+    if word := _WORD.match(text, start):
+        return _WORDS[word[0].lower()], word.end()
+    if text[start : start + 1] not in ("[", "(", "{"):
+        hint = suggestion(text[start:], ["bits", "signs", "reals"])
+        raise InputError(f"{quoted(text[start:])} is not a domain.{hint} {_FORMS}", _part(whole, start, len(text)))
+    depth, commas = 0, []
+    for i in range(start, len(text)):
+        depth += (text[i] in "[({") - (text[i] in "])}")
+        if text[i] == "," and depth == 1:
+            commas.append(i)
+        if not depth:
+            try:
+                return _bracketed(_part(whole, start, i + 1), commas), i + 1
+            except Undecided:
+                raise InputError("two of these numbers cannot be told apart. Write them more simply.", whole) from None
+    raise InputError(f"this bracket is never closed. {_FORMS}", _part(whole, start, start + 1))
+
+
+def read_domain(text: str, source: str) -> list[Axis]:
+    """The factors of a domain."""
+    text = text.strip()
+    whole, position, axes = Place(source, text, 0, len(text)), 0, list[Axis]()
+    while True:
+        axis, position = _factor(whole, position)
+        after = _AFTER_FACTOR.match(text, position)
+        assert after
+        count = int(after[1] or 1)
+        if not 0 < count <= limits.INPUTS - len(axes):
+            raise InputError(f"a domain has from 1 to {limits.INPUTS:,} factors. Give one for each input.", whole)
+        axes, position = axes + [axis] * count, after.end()
+        if not after[2]:
+            break
+    if position < len(text):
+        raise InputError("unexpected text after the domain. Join factors with x, as in [0,1]x[-1,1].", _part(whole, position, len(text)))
+    return axes

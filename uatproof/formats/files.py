@@ -1,0 +1,121 @@
+"""Finds the reader or writer for whatever a user names: a file by its ending, text, or a Python value."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from uatproof import limits
+from uatproof.errors import InputError, quoted, suggestion
+from uatproof.formats.documents import read_json, read_yaml
+from uatproof.formats.formula import read_name
+from uatproof.formats.layer_file import read_layers, write_layers
+from uatproof.formats.net_file import read_net, write_net
+from uatproof.formats.objects import as_formula, as_formulas, as_oracle, comes_from
+from uatproof.formats.table_file import read_table
+from uatproof.model.layers import numbered
+from uatproof.model.network import Network, assemble
+from uatproof.model.specification import Specification
+
+_TABLES = (".csv", ".tsv")
+_FORMULAS = (".net", ".txt", "")
+_LAYERS = {".yaml": read_yaml, ".yml": read_yaml, ".json": read_json}
+
+
+def _path(value: Any) -> Path | None:
+    """The file that the value names, if it looks like a file's name and not like a formula."""
+    if isinstance(value, os.PathLike):
+        return Path(value)
+    if not isinstance(value, str) or "\n" in value or not re.search(r"\.[A-Za-z][A-Za-z0-9]*$", value[-40:]):
+        return None
+    ends_like_file = re.search(r"(\D\.\w+|\.\w{3,})$", value[-40:]) and "=" not in value
+    return Path(value) if ends_like_file or os.path.isfile(value) else None
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except FileNotFoundError:
+        fix = suggestion(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
+        raise InputError(f"there is no such file.{fix or ' Check the name and the folder.'}", str(path)) from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"it cannot be read ({getattr(error, 'strerror', error)}). Name a file that can.", str(path)) from None
+    if len(content) > limits.FILE_BYTES:
+        raise InputError(f"it is larger than {limits.FILE_BYTES >> 20} MB. Prove a smaller one.", str(path))
+    return content
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return re.sub(r"\r\n?", "\n", read_bytes(path).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("it is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, 'CSV UTF-8').", str(path)) from None
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Write the whole file, or leave it as it was."""
+    scratch = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        scratch.write_bytes(content)
+        scratch.replace(path)
+    except OSError as error:
+        raise InputError(f"it cannot be written ({error.strerror}). Choose another place.", str(path)) from None
+    finally:
+        if os.path.exists(scratch):
+            scratch.unlink()
+
+
+def _network_in(path: Path) -> Network:
+    suffix = path.suffix.lower()
+    if suffix in _FORMULAS:
+        return read_net(_read_text(path), str(path))
+    if suffix in _LAYERS:
+        return read_layers(_LAYERS[suffix](_read_text(path), str(path)), str(path))
+    read_bytes(path)
+    fix = "A network is a .net, .yaml or .json file, and a table for --equals a .csv file."
+    raise InputError(f"a {quoted(suffix)} file is not a network. {fix}", str(path))
+
+
+def read_network(value: Any, source: str = "the network") -> Network:
+    """A network from a file, from formulas as text, from layers, or from sympy expressions."""
+    if isinstance(value, Network):
+        return value
+    if path := _path(value):
+        return _network_in(path)
+    if isinstance(value, str):
+        return _network_in(Path(value)) if "=" not in value and os.path.isfile(value) else read_net(value, source)
+    parts = value if isinstance(value, list | tuple) else [value]
+    if parts and all(comes_from(part, "sympy") for part in parts):
+        formulas = as_formulas(value, source)
+        return assemble([(read_name(name, source), f) for name, f in zip(numbered("y", len(formulas)), formulas)], {}, source)
+    if isinstance(value, Mapping) and "layers" not in value:
+        return assemble([(read_name(str(name), source), as_formula(f, f"{source}, {name}")) for name, f in value.items()], {}, source)
+    if isinstance(value, list | tuple | Mapping):
+        return read_layers(value, source, free_parameters=True)
+    raise InputError(f"a {type(value).__name__} is not a network. Give formulas, a file or a list of layers.", source)
+
+
+def read_specification(value: Any, option: str) -> Specification:
+    """What a network is compared with: formulas, a table, another network or a Python function."""
+    if isinstance(value, Network):
+        return value
+    if path := _path(value):
+        return read_table(_read_text(path), str(path)) if path.suffix.lower() in _TABLES else _network_in(path)
+    if isinstance(value, str) and (";" in value or "\n" in value.strip()) and re.search(r"(?<![<>=!])=(?!=)", value):
+        return read_net(value, "the second network")
+    if callable(value) and not comes_from(value, "sympy"):
+        return as_oracle(value)
+    return as_formulas(value, option)
+
+
+def save_network(network: Network, path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in (".net", *_LAYERS):
+        raise InputError("the ending names no format. Use .net, .yaml or .json.", str(path))
+    text = write_net(network) if suffix == ".net" else write_layers(network, as_json=suffix == ".json")
+    write_bytes(path, text.encode())

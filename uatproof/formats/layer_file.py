@@ -1,0 +1,150 @@
+"""Networks as layers: the content of a .yaml or .json file, or the same lists and dicts made in Python."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from uatproof import limits
+from uatproof.arithmetic.rational import number_text
+from uatproof.errors import InputError, listed, quoted, suggestion
+from uatproof.formats.formula import NAME, call, read_name, whole_of
+from uatproof.formats.objects import as_formula, as_lists, as_weight
+from uatproof.model.expression import Expr, names_in
+from uatproof.model.functions import FUNCTIONS
+from uatproof.model.layering import to_layers
+from uatproof.model.layers import Layer, Weight, Z, from_layers
+from uatproof.model.network import Network
+from uatproof.model.notation import text
+
+_SHORT_KEYS = {"w": "weights", "weight": "weights", "b": "bias", "biases": "bias"}
+_EXAMPLE = "{weights: [[1, -1]], bias: [-0.5], activation: step}"
+
+
+def _fields(content: Mapping[Any, Any], known: Sequence[str], required: Sequence[str], place: str) -> dict[str, Any]:
+    fields = {}
+    for key, value in content.items():
+        name = _SHORT_KEYS.get(str(key).lower(), str(key).lower())
+        if name not in known:
+            raise InputError(f"unknown key {quoted(key)}.{suggestion(name, known)} The keys are {listed(known)}.", place)
+        if name in fields:
+            raise InputError(f"'{name}' is given twice. Delete one.", place)
+        fields[name] = value
+    for name in required:
+        if fields.get(name) is None:
+            raise InputError(f"'{name}' is missing. Write 'layers:', and under it lines such as - {_EXAMPLE}.", place)
+    return fields
+
+
+def read_activation(value: Any, place: str) -> Expr:
+    """An activation's name, or a formula in z."""
+    if isinstance(value, str) and value.strip() != "z" and re.fullmatch(NAME, word := value.strip()):
+        name = "identity" if word.lower() in ("linear", "none") else word
+        if name.lower() not in FUNCTIONS:
+            fix = suggestion(name, FUNCTIONS) or " Name one such as step or relu, or write a formula in z."
+            raise InputError(f"unknown activation {quoted(word)}.{fix}", place)
+        return Z if name.lower() == "identity" else call(name, [Z], whole_of(word, place))
+    formula = as_formula(value, place)
+    if all(node.name != "z" for node in names_in([formula])):
+        raise InputError("the activation does not use z. Write a name such as relu, or a formula such as z^2 + z.", place)
+    return formula
+
+
+def _vector(values: Any, place: str) -> list[Weight]:
+    return [as_weight(value, f"{place}, entry {i + 1}") for i, value in enumerate(values)]
+
+
+def _names(value: Any, place: str) -> list[str] | None:
+    if value is None:
+        return None
+    words = value if isinstance(value, list | tuple) else str(value).replace(",", " ").split()
+    return [read_name(word if isinstance(word, str) else type(word).__name__ + "?", place).name for word in words]
+
+
+def layer_fields(content: Any, place: str) -> dict[str, Any]:
+    """A layer's parts by name. In Python a layer may also be a tuple (weights, bias, activation)."""
+    if isinstance(content, list | tuple) and len(content) in (2, 3):
+        content = {"activation": "identity", **dict(zip(("weights", "bias", "activation"), content))}
+    if not isinstance(content, Mapping):
+        raise InputError(f"this is not a layer. Write it as {_EXAMPLE}.", place)
+    return _fields(content, ("weights", "bias", "activation", "names"), ("weights", "activation"), place)
+
+
+def _layer(fields: Mapping[str, Any], rows: list[Any], place: str) -> Layer:
+    weights = [_vector(row, f"{place}, weights, row {i + 1}") for i, row in enumerate(rows)]
+    bias = [0] * len(rows) if fields.get("bias") is None else as_lists(fields["bias"])
+    bias = bias if isinstance(bias, list) else [bias]
+    if all(isinstance(row, list) for row in bias) and (len(bias) == 1 or all(len(row) == 1 for row in bias)):
+        bias = [entry for row in bias for entry in row]
+    activation = read_activation(fields["activation"], f"{place}, activation")
+    return Layer(weights, _vector(bias, f"{place}, bias"), activation, _names(fields.get("names"), f"{place}, names"))
+
+
+def _rows(weights: Any, place: str) -> list[Any]:
+    rows = as_lists(weights)
+    rows = rows if isinstance(rows, list) else [rows]
+    nested = [isinstance(row, list) for row in rows]
+    if any(nested) and not all(nested):
+        raise InputError("the weights mix rows and numbers. Write a list of rows, such as [[1, -1], [-1, 1]].", place)
+    return rows if all(nested) else [rows]
+
+
+def read_layers(content: Any, source: str, *, free_parameters: bool = False) -> Network:
+    """With ``free_parameters``, names in weights are parameters without being declared."""
+    if not isinstance(content, Mapping):
+        content = {"layers": content}
+    top = _fields(content, ("layers", "inputs", "parameters"), ("layers",), source)
+    if not isinstance(top["layers"], list | tuple):
+        raise InputError(f"'layers' is not a list. Start each layer with '-', as in - {_EXAMPLE}.", source)
+    layers, count = [], 0
+    places = [f"{source}, layer {i + 1}" for i in range(len(top["layers"]))]
+    for layer, place in zip(top["layers"], places):
+        fields = layer_fields(layer, place)
+        layers.append((fields, rows := _rows(fields["weights"], place), place))
+        count += sum(len(row) + 1 for row in rows)
+        if count > limits.WEIGHTS:
+            raise InputError(f"the network has more than {limits.WEIGHTS:,} weights. Prove a smaller one.", source)
+    parameters = _names(top.get("parameters", None if free_parameters else []), f"{source}, parameters")
+    inputs = _names(top.get("inputs"), f"{source}, inputs")
+    return from_layers([_layer(*layer) for layer in layers], source, inputs, parameters)
+
+
+def _entry(weight: Weight, as_json: bool) -> str:
+    written = number_text(weight) if isinstance(weight, Fraction) else text(weight)
+    bare = isinstance(weight, Fraction) and not (as_json and "/" in written)
+    return written if bare else json.dumps(written)
+
+
+def activation_text(activation: Expr) -> str:
+    """The activation's name, or else its formula in z."""
+    written = text(activation)
+    return "identity" if written == "z" else name if (name := written.removesuffix("(z)")) in FUNCTIONS else written
+
+
+def write_layers(network: Network, *, as_json: bool) -> str:
+    """The network as JSON, or as YAML in the same flow style. Numbers are written out in full."""
+
+    def key(name: str) -> str:
+        return f'"{name}"' if as_json else name
+
+    def vector(weights: Sequence[Weight]) -> str:
+        return f"[{', '.join(_entry(weight, as_json) for weight in weights)}]"
+
+    layers = [
+        [
+            f"{key('weights')}: [{', '.join(map(vector, layer.weights))}]",
+            f"{key('bias')}: {vector(layer.bias)}",
+            f"{key('activation')}: {json.dumps(activation_text(layer.activation))}",
+            f"{key('names')}: {json.dumps(layer.names)}",
+        ]
+        for layer in to_layers(network)
+    ]
+    lists = {"inputs": network.inputs, "parameters": network.parameters}
+    head = [f"{key(name)}: {json.dumps(names)}" for name, names in lists.items() if names]
+    if as_json:
+        body = ",\n".join(f"    {{{', '.join(layer)}}}" for layer in layers)
+        return "{\n" + "".join(f"  {line},\n" for line in head) + f'  "layers": [\n{body}\n  ]\n}}\n'
+    return "\n".join([*head, "layers:", *("  - " + "\n    ".join(layer) for layer in layers)]) + "\n"

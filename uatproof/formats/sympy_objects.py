@@ -1,0 +1,117 @@
+"""sympy expressions to formulas, and terms to sympy expressions. No text is ever handed to sympy."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from uatproof.algebra.graph import fold
+from uatproof.algebra.term import Real, Term, lift
+from uatproof.arithmetic.rational import Ratio
+from uatproof.errors import InputError, quoted
+from uatproof.formats.formula import call, check_depth, read_name
+from uatproof.formats.numbers import not_finite, read_decimal
+from uatproof.model.expression import Call, Expr, Number, Sum
+
+_CALLS = {
+    **{getattr(sympy, name): name for name in ("exp", "log", "sin", "cos", "tan", "atan", "erf", "tanh", "sign")},
+    **{sympy.Abs: "abs", sympy.Min: "min", sympy.Max: "max", sympy.Pow: "**", sympy.ITE: "if"},
+    **{sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Xor: "xor", sympy.Implies: "->"},
+    **{sympy.Eq: "==", sympy.Ne: "!=", sympy.Lt: "<", sympy.Le: "<=", sympy.Gt: ">", sympy.Ge: ">="},
+}
+_0, _1 = Number(Fraction(0)), Number(Fraction(1))
+
+
+def _atom(node: Any, place: str) -> Expr | None:
+    if node.is_Symbol:
+        return read_name(node.name, place)
+    if node.is_Rational:
+        return Number((Fraction if node.q == 1 else Ratio)(int(node.p), int(node.q)))
+    if node.is_Float:
+        double = float(node)
+        return Number(read_decimal(repr(double) if sympy.Float(double) == node else str(node), place))
+    if node in (sympy.nan, sympy.oo, -sympy.oo, sympy.zoo):
+        raise not_finite(node, place)
+    if node is sympy.true or node is sympy.false:
+        return Call("not", (_0 if node is sympy.true else _1,))
+    return Call("pi" if node is sympy.pi else "e", ()) if node is sympy.pi or node is sympy.E else None
+
+
+def _compound(node: Any, args: list[Expr], place: str) -> Expr | None:
+    if node.is_Add:
+        terms = [(a.args[0], a.weights[0]) if isinstance(a, Sum) and len(a.args) == 1 else (a, Fraction(1)) for a in args]
+        terms.sort(key=lambda term: isinstance(term[0], Number))
+        return Sum(tuple(arg for arg, _ in terms), tuple(weight for _, weight in terms))
+    if node.is_Mul:
+        factor = args.pop(0) if isinstance(args[0], Number) else None
+        product = reduce(lambda a, b: Call("*", (a, b)), args)
+        return Sum((product,), (factor.value,)) if isinstance(factor, Number) else product
+    if node.func in _CALLS and not (node.func is sympy.log and len(args) > 1):
+        return Call("^" if node.is_Pow and isinstance(args[1], Number) else _CALLS[node.func], tuple(args))
+    if isinstance(node, sympy.Heaviside):
+        return Call("if", (Call("==", (args[0], _0)), args[1], Call("step", (args[0],))))
+    if isinstance(node, sympy.Equivalent):
+        return Call("and", tuple(Call("not", (Call("xor", pair),)) for pair in pairwise(args)))
+    if isinstance(node, sympy.functions.elementary.piecewise.ExprCondPair):
+        return Call("if", (args[1], args[0]))
+    if isinstance(node, sympy.Piecewise):
+        otherwise = args.pop().args[1] if node.args[-1].cond is sympy.true else Call("/", (_0, _0))
+        return reduce(lambda rest, pair: Call("if", (*pair.args, rest)), reversed(args), otherwise)
+    return call(node.func.__name__, args, None) if isinstance(node, AppliedUndef) else None
+
+
+def from_sympy(expression: Any, place: str) -> Expr:
+    def is_entry(node: Any) -> bool:
+        return isinstance(node, sympy.matrices.expressions.matexpr.MatrixElement)
+
+    def visit(node: Any, args: list[Expr]) -> Expr:
+        if is_entry(node):
+            return read_name(f"{node.parent}_{node.i + 1}_{node.j + 1}", place)
+        formula = _compound(node, args, place) if args else _atom(node, place)
+        if formula is None:
+            raise InputError(f"sympy's {quoted(type(node).__name__)} is not in the formula language. Rewrite it.", place)
+        return formula
+
+    if not isinstance(expression, sympy.Basic) or getattr(expression, "is_Matrix", False):
+        raise InputError(f"one expression is wanted here, not a {type(expression).__name__}.", place)
+    formulas = fold([expression.as_expr() if expression.is_Poly else expression], visit, is_entry)
+    check_depth(formulas, place)
+    return formulas[0]
+
+
+def _rational(value: Fraction) -> Any:
+    return sympy.Rational(value.numerator, value.denominator)
+
+
+def _visit(node: Term, args: list[Any]) -> Any:
+    match node.op:
+        case "number":
+            return _rational(node.data)
+        case "variable":
+            return sympy.Symbol(node.data)
+        case "pi":
+            return sympy.pi
+        case "root":
+            return sympy.CRootOf(sympy.Poly(node.data.coefficients[::-1], sympy.Symbol("t")), node.data.index)
+        case "linear":
+            return sympy.Add(*(_rational(w) * arg for w, arg in zip(node.data[0], args)), _rational(node.data[1]))
+        case "product":
+            return args[0] * args[1]
+        case "select":
+            test, negative, zero, positive = args
+            return sympy.Piecewise((negative, test < 0), (positive, test > 0), (zero, True))
+    [z] = args
+    if isinstance(node.data, Fraction):
+        return sympy.Pow(z, _rational(node.data), evaluate=not (z.is_Rational and abs(node.data) > 1))
+    if node.data in ("sigmoid", "softplus"):
+        return 1 / (1 + sympy.exp(-z)) if node.data == "sigmoid" else sympy.log(1 + sympy.exp(z))
+    return getattr(sympy, node.data)(z)
+
+
+def to_sympy(value: Real) -> Any:
+    return fold([lift(value)], _visit)[0]

@@ -1,0 +1,13 @@
+"""The sizes past which input is refused. docs/limits.md states each of them."""
+
+FILE_BYTES = 64 * 2**20
+FORMULA_CHARACTERS = 4 * 2**20
+BRACKETS = 200
+OPERATION_DEPTH = 2_000
+DIGITS = 10_000
+EXPONENT = 10_000
+INPUTS = 10_000
+WEIGHTS = 10**7
+SET_MEMBERS = 10**7
+FUNCTION_POINTS = 2**20
+DEFAULT_SECONDS = 60.0

@@ -1,0 +1,1 @@
+"""Immutable values: formulas, networks, domains, claims and evidence. No solver, no I/O."""

@@ -1,0 +1,69 @@
+"""Claims: what is asserted about a network, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from uatproof.algebra.term import Real, Term
+from uatproof.model.domain import SIGNS, Space
+from uatproof.model.expression import Expr
+from uatproof.model.lowering import Lowering
+from uatproof.model.network import Network
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A network on a domain."""
+
+    network: Network
+    space: Space
+    """Has an axis for each input and parameter, and for each value that a table expects."""
+    where: tuple[Expr, ...] = ()
+    """Conditions that narrow the space. Each has to be defined only where the earlier ones hold."""
+    notes: tuple[str, ...] = ()
+    """What a reader has to know about how the claim was understood."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.network.inputs, *self.network.parameters)
+
+    @property
+    def on_signs(self) -> bool:
+        return all_signs(self.space, self.network.inputs)
+
+    def lowering(self, previous: Callable[[str], Term] | None = None) -> Lowering:
+        variables = {name: self.space.variable(name) for name in self.space.axes}
+        return Lowering(variables, signs=self.on_signs, previous=previous)
+
+
+def all_signs(space: Space, inputs: Sequence[str]) -> bool:
+    return bool(inputs) and all(space.axes[name] == SIGNS for name in inputs)
+
+
+@dataclass(frozen=True)
+class Assertion:
+    """A condition holds throughout the setting."""
+
+    setting: Setting
+    condition: Expr
+    statement: str
+    """The condition, as the user would put it."""
+    expected: tuple[Expr, ...] = ()
+    """If the outputs are compared with something: its values."""
+
+
+@dataclass(frozen=True)
+class Approximation:
+    """The error of the outputs against their targets has some size."""
+
+    setting: Setting
+    targets: tuple[Expr, ...]
+    target_text: str
+    power: Fraction | None
+    """The p of the L^p norm, or None for the sup norm."""
+    gap: Fraction
+    limit: Real | None = None
+    strict: bool = False
+    """Whether the error is claimed to be below the limit, not just at most it."""

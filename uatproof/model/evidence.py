@@ -1,0 +1,100 @@
+"""What provers find: a verdict, with the data that a reader needs to follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from uatproof.algebra.exact import Point
+from uatproof.algebra.term import Real, Term
+from uatproof.model.domain import Interval
+
+Verdict = Literal["proved", "refuted", "unknown"]
+Extent = Literal["boundary", "region"]
+Location = Mapping[str, Real | float]
+"""A point, whose only float coordinates are -inf and +inf."""
+Monomials = Mapping[tuple[int, ...], Real]
+"""A polynomial: for the exponents of the inputs, the coefficient, which is not zero."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdict: Verdict
+    method: str = ""
+    reason: str = ""
+    """Why the verdict is unknown."""
+
+
+@dataclass(frozen=True)
+class Pass:
+    """The network at one input. A value is None where it is undefined."""
+
+    point: Point
+    units: Mapping[str, Real | None]
+    expected: Sequence[Real | None] = ()
+    correct: bool = False
+    earlier: Point | None = None
+    """What prev() gave."""
+
+
+@dataclass(frozen=True)
+class Checked(Evidence):
+    counterexample: Sequence[Pass] = ()
+    """One pass, or for a recurrent network one for each step."""
+    recurrent: bool = False
+    table: Sequence[Pass] = ()
+    """Every input of a small domain."""
+    wrong: int | None = None
+    total: int | None = None
+    extent: Extent | None = None
+
+
+@dataclass(frozen=True)
+class Bounded(Evidence):
+    lower: Fraction = Fraction(0)
+    upper: Fraction | None = None
+    """None if no finite bound is known."""
+    at: Location | None = None
+    """Where the error is worst."""
+    attained: bool = True
+    """False if the error only tends to ``lower`` as the input tends to ``at``."""
+    exact: Real | None = None
+    unbounded: bool = False
+    holes: Sequence[Point] = ()
+
+
+@dataclass(frozen=True)
+class Collapsed(Evidence):
+    polynomial_activations: bool = True
+    degree: int | None = None
+    degree_bound: int | None = None
+    polynomials: Sequence[Monomials] | None = None
+    activation: str | None = None
+    """If linear layers collapsed under a last activation: its formula in z. The polynomials are its arguments."""
+    line: Sequence[Pass] = ()
+    """Three points on a line, at which the outputs are not on one."""
+    matrices: tuple[Any, Any] | None = None
+    """W' and b' as sympy matrix expressions, where the layers were such."""
+
+
+@dataclass(frozen=True)
+class Solved(Evidence):
+    values: Sequence[Interval] | None = None
+    """For one parameter, exactly the values that work."""
+    example: Point | None = None
+    constraints: Sequence[Term] | None = None
+    """Conditions on the parameters that all hold exactly when they work."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    interval: Interval
+    slope: Real
+    intercept: Real
+
+
+@dataclass(frozen=True)
+class Pieced(Evidence):
+    pieces: Sequence[Piece] = ()

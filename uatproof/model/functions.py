@@ -1,0 +1,139 @@
+"""Every activation, function and operator of the formula language, each defined once in terms of the primitives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+from uatproof.algebra.logic import (
+    RELATIONS,
+    absolute,
+    all_of,
+    any_of,
+    balanced,
+    choose,
+    compare,
+    implies,
+    negation,
+    odd_count,
+    within,
+)
+from uatproof.algebra.term import ONE, PI, ZERO, Term, apply, lift, select, total
+
+_HALF = Fraction(1, 2)
+
+
+@dataclass(frozen=True)
+class Function:
+    value: Callable[..., Term]
+    arity: tuple[int, int | None] = (1, 1)
+    """The fewest and the most arguments."""
+    requires: Callable[..., Term] | None = None
+    """The condition on the arguments under which it is defined."""
+    otherwise: str = ""
+    """What has gone wrong where that fails."""
+    is_condition: bool = False
+    takes_truths: bool = False
+
+
+def _relu(z: Term) -> Term:
+    return select(z, 0, 0, z)
+
+
+def _larger(a: Term, b: Term) -> Term:
+    return select(a - b, b, b, a)
+
+
+def _smaller(a: Term, b: Term) -> Term:
+    return select(a - b, a, a, b)
+
+
+def _is_whole(z: Term) -> Term:
+    """The condition that z is an integer."""
+    return ONE if z.whole else compare(apply("sin", PI * z), "==", 0)
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    if exponent.op == "number":
+        return base**exponent.data  # type: ignore[no-any-return]
+    negative = apply("exp", exponent * apply("log", -base)) * apply("cos", PI * exponent)
+    return select(base, negative, compare(exponent, "==", 0), apply("exp", exponent * apply("log", base)))
+
+
+def _power_exists(base: Term, exponent: Term) -> Term:
+    whole = lift(int(exponent.data.denominator == 1)) if exponent.op == "number" else _is_whole(exponent)
+    return select(base, whole, compare(exponent, ">=", 0), ONE)
+
+
+def _connective(value: Callable[..., Term], arity: tuple[int, int | None] = (1, None)) -> Function:
+    return Function(value, arity, is_condition=True, takes_truths=True)
+
+
+FUNCTIONS: dict[str, Function] = {
+    "step": Function(lambda z: select(z, 0, 1, 1)),
+    "step_strict": Function(lambda z: select(z, 0, 0, 1)),
+    "sign": Function(lambda z: select(z, -1, 0, 1)),
+    "bipolar": Function(lambda z: select(z, -1, 1, 1)),
+    "identity": Function(lambda z: z),
+    "relu": Function(_relu),
+    "leaky_relu": Function(lambda z, slope: select(z, slope * z, z, z), (2, 2)),
+    "tanh": Function(lambda z: 2 * apply("sigmoid", 2 * z) - 1),
+    "gelu": Function(lambda z: z * (1 + apply("erf", z * lift(_HALF) ** _HALF)) / 2),
+    "silu": Function(lambda z: z * apply("sigmoid", z)),
+    "elu": Function(lambda z: select(z, apply("exp", z) - 1, z, z)),
+    "gaussian": Function(lambda z: apply("exp", -(z**2))),
+    "square": Function(lambda z: z**2),
+    **{name: Function(partial(apply, name)) for name in ("sigmoid", "softplus", "exp", "sin", "cos", "atan", "erf")},
+    "abs": Function(absolute),
+    "sqrt": Function(lambda z: z**_HALF, requires=lambda z: compare(z, ">=", 0), otherwise="sqrt of a negative number"),
+    "log": Function(
+        partial(apply, "log"), requires=lambda z: compare(z, ">", 0), otherwise="log of a number that is not positive"
+    ),
+    "tan": Function(
+        lambda z: apply("sin", z) / apply("cos", z),
+        requires=lambda z: compare(apply("cos", z), "!=", 0),
+        otherwise="tan at a pole",
+    ),
+    "if": Function(choose, (3, 3)),
+    "sum": Function(lambda *zs: total(zs), (1, None)),
+    "min": Function(lambda *zs: balanced(_smaller, zs, ZERO), (1, None)),
+    "max": Function(lambda *zs: balanced(_larger, zs, ZERO), (1, None)),
+    "parity": _connective(lambda *cs: odd_count(cs)),
+    "majority": _connective(lambda *cs: compare(2 * total(cs), ">", len(cs))),
+}
+
+OF_MANY_INPUTS = tuple(name for name, function in FUNCTIONS.items() if function.arity[1] is None)
+
+CONSTANTS: dict[str, Function] = {
+    "pi": Function(lambda: PI, (0, 0)),
+    "e": Function(lambda: apply("exp", 1), (0, 0)),
+}
+
+_POWER = Function(
+    _power, (2, 2), _power_exists, otherwise="a negative power of 0, or a fractional power of a negative number"
+)
+
+OPERATORS: dict[str, Function] = {
+    "*": Function(lambda a, b: a * b, (2, 2)),
+    "/": Function(lambda a, b: a / b, (2, 2), lambda _, b: compare(b, "!=", 0), otherwise="division by zero"),
+    "^": _POWER,
+    "**": _POWER,
+    **{
+        relation: Function(partial(lambda r, a, b: compare(a, r, b), relation), (2, 2), is_condition=True)
+        for relation in RELATIONS
+    },
+    "not": _connective(negation, (1, 1)),
+    "and": _connective(lambda *cs: all_of(cs)),
+    "or": _connective(lambda *cs: any_of(cs)),
+    "xor": _connective(lambda *cs: odd_count(cs)),
+    "->": _connective(implies, (2, 2)),
+    # Claims are built with these two, which have no spelling.
+    "holds": _connective(lambda condition: condition, (1, 1)),
+    "rounds to": Function(
+        lambda y, n: all_of([within(y - n, _HALF, strict=True), _is_whole(n)]), (2, 2), is_condition=True
+    ),
+}
+
+DEFINITIONS = FUNCTIONS | CONSTANTS | OPERATORS

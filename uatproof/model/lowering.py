@@ -1,0 +1,169 @@
+"""Lowers formulas to terms: each formula to its value, and to the condition under which it is defined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from uatproof import limits
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of, any_of, choose, compare
+from uatproof.algebra.term import ONE, Real, Term, is_truth, lift, linear
+from uatproof.arithmetic.rational import bits
+from uatproof.clock import tick
+from uatproof.errors import InputError, Place, listed, quoted
+from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, bind, names_in
+from uatproof.model.functions import DEFINITIONS
+from uatproof.model.network import constants_besides
+from uatproof.model.notation import text
+from uatproof.model.unlowering import exactly
+
+_NUMBER_BITS = limits.DIGITS * 10 // 3
+
+
+def point_text(point: Point) -> str:
+    return listed((f"{name} = {exactly(value)}" for name, value in point.items()), 200)
+
+
+def is_condition(formula: Expr) -> bool:
+    """Whether the formula is true or false by its form, as opposed to a number."""
+    stack = [formula]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Call) and node.function == "if":
+            stack += node.args[1:]
+        elif not (isinstance(node, Call) and DEFINITIONS[node.function].is_condition):
+            return False
+    return True
+
+
+def _check_size(base: Term, exponent: Term, node: Call) -> None:
+    if exponent.op != "number":
+        return
+    size = bits(base.data) - 1 if base.op == "number" else 0
+    if size * abs(exponent.data) > _NUMBER_BITS:
+        raise InputError(f"this power has more than {limits.DIGITS:,} digits. Use a smaller exponent.", node.place)
+    if not size and abs(exponent.data) > limits.EXPONENT:
+        raise InputError(f"this exponent is larger than {limits.EXPONENT:,}. Use a smaller one.", node.place)
+
+
+@dataclass(frozen=True)
+class _Requirement:
+    holds: Term
+    node: Expr
+    otherwise: str
+
+
+class Lowering:
+    """Lowers formulas over one set of variables, sharing the work between them."""
+
+    def __init__(
+        self, variables: Mapping[str, Term], *, signs: bool = False, previous: Callable[[str], Term] | None = None
+    ) -> None:
+        self._variables, self._signs, self._previous = variables, signs, previous
+        self._values: dict[Expr, Term] = {}
+        self._defined: dict[Expr, Term] = {}
+        self._requirements: dict[Expr, list[_Requirement]] = {}
+
+    def values(self, formulas: Sequence[Expr]) -> list[Term]:
+        for node in postorder(formulas, self._values.__contains__):
+            tick()
+            if node not in self._values:
+                self._values[node] = self._value(node, [self._values[arg] for arg in node.args])
+                self._defined[node] = self._definedness(node)
+        return [self._values[formula] for formula in formulas]
+
+    def defined(self, formulas: Sequence[Expr]) -> Term:
+        """The condition under which all of the formulas have a value."""
+        self.values(formulas)
+        return all_of(self._defined[formula] for formula in formulas)
+
+    def _value(self, node: Expr, args: list[Term]) -> Term:
+        match node:
+            case Number():
+                return lift(node.value)
+            case Name():
+                return self._variables[node.name]
+            case Previous():
+                if self._previous is None:
+                    raise InputError("prev() makes the network recurrent, and only check takes those.", node.place)
+                return self._previous(node.name)
+            case Sum():
+                return linear(list(zip(node.weights, args)), node.bias)
+            case Unit():
+                return args[0]
+        assert isinstance(node, Call)
+        function = DEFINITIONS[node.function]
+        if node.function in ("^", "**"):
+            self._check_power(node, *args)
+        truths = len(args) if function.takes_truths else int(node.function == "if")
+        args[:truths] = [self._truth(node, operand, value) for operand, value in zip(node.args[:truths], args)]
+        if function.requires:
+            self._require(node, _Requirement(function.requires(*args), node, function.otherwise))
+        return function.value(*args)
+
+    def _check_power(self, node: Call, base: Term, exponent: Term) -> None:
+        _check_size(base, exponent, node)
+        truths = {-1, 0, 1} if self._signs else {0, 1}
+        if node.function == "^" and all(t.values and len(t.values) > 1 and t.values <= truths for t in (base, exponent)):
+            a, b = (text(Call("**", node.args), 60).rsplit("**", 1))
+            raise InputError(f"'^' between truth values could mean two things. Write {a} xor {b}, or {a}**{b}.", node.place)
+
+    def _require(self, node: Expr, requirement: _Requirement) -> None:
+        self._requirements.setdefault(node, []).append(requirement)
+
+    def _truth(self, node: Call, operand: Expr, value: Term) -> Term:
+        """An operand of a connective as 1 or 0."""
+        if is_truth(value):
+            return value
+        false = -1 if self._signs else 0
+        otherwise = f"{text(operand, 60)} is used as a truth value, so it must be {false} or 1. Compare it with a number"
+        self._require(node, _Requirement(any_of(compare(value, "==", v) for v in (false, 1)), node, otherwise))
+        return compare(value, ">", Fraction(1, 2))
+
+    def _definedness(self, node: Expr) -> Term:
+        parts = [self._defined[arg] for arg in node.args]
+        if isinstance(node, Call) and node.function == "if":
+            parts = [parts[0], choose(compare(self._values[node.args[0]], ">", 0), *parts[1:])]
+        return all_of([*parts, *(requirement.holds for requirement in self._requirements.get(node, ()))])
+
+    def undefined(self, formulas: Iterable[Expr], point: Point, shown: Point | None = None) -> InputError:
+        """The error for a point at which one of the formulas has no value."""
+
+        def fails(condition: Term) -> bool:
+            with suppress(Undecided):
+                return condition is not ONE and not exact.holds(condition, point)
+            return False
+
+        where = f" at {point_text(shown)}" if (shown := point if shown is None else shown) else ""
+        candidates = list(formulas)
+        while node := next((n for n in candidates if fails(self._defined[n])), None):
+            candidates = list(node.args)
+            if isinstance(node, Call) and node.function == "if" and not fails(self._defined[node.args[0]]):
+                candidates = [node.args[2 if fails(compare(self._values[node.args[0]], ">", 0)) else 1]]
+            broken = [r for r in self._requirements.get(node, ()) if fails(r.holds)]
+            if broken and not any(fails(self._defined[arg]) for arg in candidates):
+                assert isinstance(node, Call)
+                fix = "" if DEFINITIONS[node.function].requires is None else " Narrow the domain with --on or --where."
+                return InputError(f"{text(node, 80)} is undefined{where}: {broken[0].otherwise}.{fix}", node.place)
+        return InputError(f"a formula is undefined{where}. Narrow the domain with --on or --where.")
+
+
+def constant(formula: Expr, place: Place | str | None) -> Real:
+    """The exact value of a formula that has no variables."""
+    [formula] = bind([formula], constants_besides(()))
+    for node in names_in([formula]):
+        raise InputError(f"a number is wanted here, but {quoted(node.name)} is a name. Write a number.", node.place or place)
+    lowering = Lowering({})
+    try:
+        if not exact.holds(lowering.defined([formula]), {}):
+            raise lowering.undefined([formula], {})
+        [value] = exact.evaluate(lowering.values([formula]), {})
+        exact.bounds(value)
+    except Undecided as error:
+        raise InputError(f"this cannot be evaluated: {error}. Write it more simply.", place) from None
+    return value

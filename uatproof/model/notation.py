@@ -1,0 +1,120 @@
+"""Formulas as text, in the notation that the parser reads back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from uatproof.algebra.graph import fold
+from uatproof.algebra.logic import RELATIONS
+from uatproof.arithmetic.rational import number_text
+from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit
+from uatproof.model.functions import CONSTANTS, OPERATORS
+
+IMPLIES, OR, XOR, AND, NOT, COMPARISON, SUM, PRODUCT, NEGATIVE, POWER, ATOM = range(11)
+Text = tuple[str, int]
+"""Some text, and how tightly its outermost operator binds."""
+
+_CONNECTIVES = {"or": OR, "xor": XOR, "and": AND}
+
+
+def _tight(text: Text, level: int) -> str:
+    return text[0] if text[1] >= level else f"({text[0]})"
+
+
+def _factor(text: Text, level: int) -> str:
+    """An operand that follows another operator, so that a leading minus needs brackets."""
+    return f"({text[0]})" if text[0].startswith("-") else _tight(text, level)
+
+
+def number(value: Fraction) -> Text:
+    text = number_text(value)
+    return text, PRODUCT if "/" in text else NEGATIVE if value < 0 else ATOM
+
+
+def _sum(node: Sum, args: list[Text]) -> Text:
+    parts: list[tuple[bool, Text]] = []
+    shown = [(w, arg, text) for w, arg, text in zip(node.weights, node.args, args) if w or not isinstance(arg, Name | Unit)]
+    for weight, arg, text in shown:
+        if abs(weight) != 1:
+            size = number_text(type(weight)(abs(weight)))
+            spaced = "/" not in size and text[0][0].isalpha()
+            text = (f"{size}{' ' if spaced else '*'}{_factor(text, NEGATIVE)}", PRODUCT)
+        elif isinstance(arg, Number) and arg.value < 0 and parts:
+            weight, text = -weight, number(type(arg.value)(-arg.value))
+        parts.append((weight < 0, text))
+    if node.bias or not parts:
+        parts.append((node.bias < 0, number(type(node.bias)(abs(node.bias)))))
+    (minus, first), *rest = parts
+    head = "-" + _factor(first, PRODUCT) if minus else _tight(first, PRODUCT)
+    if not rest:
+        return head, PRODUCT if minus or first[1] < PRODUCT else first[1]
+    return " ".join([head, *(f"{'-' if minus else '+'} {_factor(text, PRODUCT)}" for minus, text in rest)]), SUM
+
+
+def _call(name: str, args: list[Text]) -> Text:
+    if name in CONSTANTS:
+        return name, ATOM
+    if name not in OPERATORS:
+        return f"{name}({', '.join(text for text, _ in args)})", ATOM
+    if name in _CONNECTIVES:
+        return f" {name} ".join(_tight(arg, NOT) for arg in args), _CONNECTIVES[name]
+    if name == "holds":
+        return args[0]
+    if name == "not":
+        return f"not {_tight(args[0], SUM)}", NOT
+    left, right = args
+    if name == "->":
+        return f"{_tight(left, OR)} -> {_tight(right, IMPLIES)}", IMPLIES
+    if name in RELATIONS or name == "rounds to":
+        return f"{_tight(left, SUM)} {name} {_tight(right, SUM)}", COMPARISON
+    if name in ("*", "/"):
+        return f"{_tight(left, PRODUCT)}{name}{_factor(right, NEGATIVE)}", PRODUCT
+    return f"{_tight(left, ATOM)}{name}{_tight(right, NEGATIVE)}", POWER
+
+
+def _is_chain(node: Expr) -> bool:
+    """Whether it is a < b and b < c, with b shared: the parser's form of a < b < c."""
+    links = node.args if isinstance(node, Call) and node.function == "and" else ()
+    return (
+        len(links) > 1
+        and all(isinstance(link, Call) and link.function in RELATIONS for link in links)
+        and all(a.args[1] is b.args[0] for a, b in zip(links, links[1:]))
+    )
+
+
+def texts(
+    formulas: Sequence[Expr], leaf: Callable[[Name | Previous | Unit], Text] | None = None, most: int | None = None
+) -> list[str]:
+    """The formulas as text. Units appear by name; ``leaf`` can put something else for names and units.
+
+    With ``most``, the middle of any part longer than so many characters is left out.
+    """
+    seen: dict[Expr, Text] = {}
+
+    def whole(node: Expr, args: list[Text]) -> Text:
+        if isinstance(node, Number):
+            return number(node.value)
+        if isinstance(node, Sum):
+            return _sum(node, args)
+        if isinstance(node, Name | Previous | Unit):
+            return leaf(node) if leaf else (f"prev({node.name})" if isinstance(node, Previous) else node.name, ATOM)
+        assert isinstance(node, Call)
+        if _is_chain(node):
+            links = [link for link in node.args[1:] if isinstance(link, Call)]
+            return " ".join([args[0][0], *(f"{k.function} {_tight(seen[k.args[1]], SUM)}" for k in links)]), COMPARISON
+        return _call(node.function, args)
+
+    def visit(node: Expr, args: list[Text]) -> Text:
+        text, level = whole(node, args)
+        if most and len(text) > most:
+            head, tail = text[: most * 3 // 5], text[-most * 3 // 10 :]
+            text = f"{head.rpartition(' ')[0] or head} ... {tail.partition(' ')[2] or tail}"
+        seen[node] = text, level
+        return text, level
+
+    return [text for text, _ in fold(formulas, visit, lambda node: isinstance(node, Unit))]
+
+
+def text(formula: Expr, most: int | None = None) -> str:
+    return texts([formula], most=most)[0]

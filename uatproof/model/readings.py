@@ -1,0 +1,61 @@
+"""The ways to read a network's outputs before they are compared with a specification."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from uatproof.errors import InputError, listed
+from uatproof.model.claim import Assertion
+from uatproof.model.expression import Call, Expr, Number, Sum
+from uatproof.model.notation import text
+from uatproof.model.specification import Comparison, as_numbers
+
+
+def _assertion(comparison: Comparison, conditions: list[Expr], statement: str) -> Assertion:
+    return Assertion(comparison.setting, Call("and", tuple(conditions)), statement, as_numbers(comparison))
+
+
+def _pairs(comparison: Comparison) -> list[tuple[Expr, Expr]]:
+    return list(zip(comparison.setting.network.outputs, as_numbers(comparison)))
+
+
+def _outputs(comparison: Comparison) -> str:
+    return listed(unit.name for unit in comparison.setting.network.outputs)
+
+
+def exactly_equal(comparison: Comparison) -> Assertion:
+    conditions: list[Expr] = [Call("==", pair) for pair in _pairs(comparison)]
+    return _assertion(comparison, conditions, f"{_outputs(comparison)} = {comparison.text}")
+
+
+def above_threshold(comparison: Comparison, threshold: Expr) -> Assertion:
+    """An output counts as true if it is at least the threshold."""
+    conditions: list[Expr] = [
+        Call("==", (Call(">=", (y, threshold)), Call("holds", (value,)))) for y, value in _pairs(comparison)
+    ]
+    return _assertion(comparison, conditions, f"({_outputs(comparison)} >= {text(threshold)}) = {comparison.text}")
+
+
+def within_tolerance(comparison: Comparison, tolerance: Expr) -> Assertion:
+    errors = [Sum(pair, (Fraction(way), Fraction(-way))) for pair in _pairs(comparison) for way in (1, -1)]
+    conditions: list[Expr] = [Call("<=", (error, tolerance)) for error in errors]
+    return _assertion(comparison, conditions, f"{_outputs(comparison)} is within {text(tolerance)} of {comparison.text}")
+
+
+def when_rounded(comparison: Comparison) -> Assertion:
+    """An output counts as the nearest integer. Halfway between two, it counts as neither."""
+    conditions: list[Expr] = [Call("rounds to", pair) for pair in _pairs(comparison)]
+    return _assertion(comparison, conditions, f"round({_outputs(comparison)}) = {comparison.text}")
+
+
+def by_argmax(comparison: Comparison) -> Assertion:
+    """The outputs count as the position of the largest, from 0. In a tie they count as none."""
+    outputs = comparison.setting.network.outputs
+    if len(outputs) < 2:
+        raise InputError("the network has one output, so there is nothing to compare. Use --threshold.", "--argmax")
+    cases = []
+    for i, y in enumerate(outputs):
+        wins = (Call(">", (y, other)) for other in outputs if other is not y)
+        cases.append(Call("and", (Call("==", (comparison.values[0], Number(Fraction(i)))), *wins)))
+    statement = f"argmax({_outputs(comparison)}) = {comparison.text}"
+    return Assertion(comparison.setting, Call("or", tuple(cases)), statement, comparison.values)
