@@ -42,9 +42,6 @@ def enclose(value: Real, precision: int = 96) -> Intervals:
 
     arithmetic = multiprecision(precision)
 
-    def is_known(node: Term) -> bool:
-        return node.enclosures is not None and precision in node.enclosures
-
     def compute(node: Term, args: list[Intervals]) -> Intervals:
         match node.op:
             case "number":
@@ -65,19 +62,16 @@ def enclose(value: Real, precision: int = 96) -> Intervals:
             first = first.hull(other)
         return first
 
-    # Other threads may add enclosures meanwhile, so the known ones are fixed before the fold.
-    known = {node for node in postorder([lift(value)], is_known) if is_known(node)}
+    def is_known(node: Term) -> bool:
+        return precision in node.enclosures
 
-    def visit(node: Term, args: list[Intervals]) -> Intervals:
-        if node in known and node.enclosures:
-            return node.enclosures[precision]  # type: ignore[no-any-return]
-        result = compute(node, args)
-        if node.enclosures is None:
-            node.enclosures = {}
-        node.enclosures[precision] = result
-        return result
-
-    return fold([lift(value)], visit, known.__contains__)[0]
+    # Enclosures are only ever added, so one that another thread has stored is as good as our own.
+    term = lift(value)
+    for node in postorder([term], is_known):
+        if not is_known(node):
+            node.enclosures[precision] = compute(node, [arg.enclosures[precision] for arg in node.args])
+    enclosure: Intervals = term.enclosures[precision]
+    return enclosure
 
 
 def possible_signs(enclosure: Intervals) -> tuple[bool, bool, bool]:
@@ -108,7 +102,7 @@ def _separation(term: Term) -> int | None:
                 return sum(args) + sum(map(bits, node.data[0])) + bits(node.data[1]) + len(args).bit_length()
             case "apply":
                 degree *= node.data.denominator
-                return int(math.ceil(abs(node.data) * args[0]))
+                return math.ceil(abs(Fraction(node.data)) * args[0])
             case "product":
                 return sum(args)
         return max(args[1:])

@@ -52,9 +52,11 @@ class Germ:
 
 
 class Germs:
-    """The arithmetic of germs on one stretch, which ends before 1/e. Each keeps at most ``length`` exact terms."""
+    """The arithmetic of germs on one stretch, which ends before 1. Each keeps at most ``length`` exact terms."""
 
     def __init__(self, reach: Fraction, length: int) -> None:
+        if not 0 < reach < 1:
+            raise ValueError(f"the reach must lie between 0 and 1, not at {reach}")
         self.length = length
         self._least_log = -elementary.log(_ARITHMETIC.number(reach))
         self._spans = {_CONSTANT: _ARITHMETIC.number(1)}
@@ -71,7 +73,7 @@ class Germs:
     def integral(self, germ: Germ) -> Intervals | None:
         """The integral over the stretch, if the germ's leading order shows it to be finite."""
         (p, n), coefficient = self.lead(germ)
-        if p <= -1:
+        if p <= -1 or not coefficient.finite.all():
             return None
         # Without a logarithm the power integrates exactly; with one, half of its slack absorbs the logarithm.
         slack = (p + 1) / 2 if n else _0
@@ -120,8 +122,10 @@ class Germs:
 
     def limit(self, germ: Germ) -> Real | None:
         """The finite limit, if it is evident."""
-        orders = [order for order, _ in germ.terms]
-        if any(order < _CONSTANT for order in orders) or (germ.rest and germ.rest[0] <= _CONSTANT):
+        if any(order < _CONSTANT for order, _ in germ.terms):
+            return None
+        # A vanishing monomial forces the rest to 0 only if its coefficient is bounded: u / sin(1/u) has no limit.
+        if germ.rest and not (germ.rest[0] > _CONSTANT and germ.rest[1].finite.all()):
             return None
         return dict(germ.terms).get(_CONSTANT, _0)
 

@@ -122,7 +122,11 @@ class _Rewriter:
         if len(z) == 1:
             [(monomial, value)] = z.items()
             kinds = [self.atoms[number][0] for number, _ in monomial]
-            if value > 0 and kinds in ([], ["exp"]) and value.numerator.bit_length() + value.denominator.bit_length() < 256:
+            if (
+                value > 0
+                and kinds in ([], ["exp"])
+                and value.numerator.bit_length() + value.denominator.bit_length() < 256
+            ):
                 parts = [(1, p) for p in _prime_factors(value.numerator)]
                 parts += [(-1, p) for p in _prime_factors(value.denominator)]
                 logs = [(sign, self.atom("log", {(): Fraction(p)})) for sign, p in parts]
@@ -173,7 +177,11 @@ class _Rewriter:
             case "product":
                 return self.multiply(*args)
             case "apply":
-                return self.power(args[0], node.data) if isinstance(node.data, Fraction) else self.function(node.data, *args)
+                return (
+                    self.power(args[0], node.data)
+                    if isinstance(node.data, Fraction)
+                    else self.function(node.data, *args)
+                )
             case "select":
                 return self.select(*args)
         return self.atom(node)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from uatproof.algebra.term import ONE, ZERO, Like, Term, lift, select
+from uatproof.algebra.term import ONE, ZERO, Like, Term, is_truth, lift, select
 
 RELATIONS = {"<": (1, 0, 0), "<=": (1, 1, 0), "==": (0, 1, 0), "!=": (1, 0, 1), ">=": (0, 1, 1), ">": (0, 0, 1)}
 """Whether each holds when left - right is negative, zero and positive."""
@@ -62,15 +62,16 @@ def conjuncts(condition: Term) -> list[tuple[Term, tuple[bool, ...]]]:
 
     They follow from the condition, but need not imply it.
     """
-    found, stack = [], [condition]
+    found, stack, seen = [], [condition], set()
     while stack:
         node = stack.pop()
-        if node.op != "select":
+        if node.op != "select" or node in seen:
             continue
+        seen.add(node)
         test, *branches = node.args
         allowed = tuple(branch is not ZERO for branch in branches)
         if not all(allowed):
-            if allowed == (False, False, True) and test.op == "select" and test.values == {0, 1}:
+            if allowed == (False, False, True) and test.op == "select" and is_truth(test):
                 stack.append(test)
             else:
                 found.append((test, allowed))

@@ -48,7 +48,11 @@ class Cell:
 
     @property
     def is_point(self) -> bool:
-        return self.start[1] < self.end[1] and None not in (self.start[0], self.end[0]) and not compare(self.start[0], self.end[0])
+        return (
+            self.start[1] < self.end[1]
+            and None not in (self.start[0], self.end[0])
+            and not compare(self.start[0], self.end[0])
+        )
 
     def terms(self, x: Term) -> list[Term]:
         return [f if isinstance(f, Term) else lift(roots.value_at(f, x)) for f in self.functions]

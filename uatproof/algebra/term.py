@@ -53,7 +53,7 @@ class Term:
     """The only values it can take, if they are few and evident."""
     whole: bool
     """It is evidently an integer."""
-    enclosures: dict[int, Any] | None
+    enclosures: dict[int, Any]
     """For a closed term, its enclosure at each precision that has been asked for."""
 
     def __add__(self, other: Like) -> Term:
@@ -108,7 +108,7 @@ def _make(
         if term is None:
             term = Term()
             term.op, term.args, term.data, term.values, term.whole = op, args, data, few, whole
-            term.serial, term.enclosures = next(_serials), None
+            term.serial, term.enclosures = next(_serials), {}
             term.closed = op != "variable" and all(arg.closed for arg in args)
             _terms[key] = term
         return term
@@ -160,7 +160,7 @@ def linear(pairs: Sequence[tuple[Fraction, Term]], bias: Fraction = _0) -> Term:
     if not args:
         return lift(bias)
     factors = tuple(weights[arg] for arg in args)
-    if factors == (1,) and not bias:
+    if factors == (_1,) and not bias:
         return args[0]
     values = [factors[0] * v + bias for v in args[0].values] if len(args) == 1 and args[0].values else None
     whole = bias.denominator == 1 and all(arg.whole and w.denominator == 1 for w, arg in zip(factors, args))

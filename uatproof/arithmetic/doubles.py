@@ -25,7 +25,7 @@ class OutOfRange(Exception):
 
 
 def _bracket(value: Fraction | int | float) -> tuple[float, float]:
-    if abs(value) > _LARGEST:
+    if not -_LARGEST <= value <= _LARGEST:
         return (float(_LARGEST), math.inf) if value > 0 else (-math.inf, -float(_LARGEST))
     near = float(value)
     return (
@@ -73,7 +73,13 @@ class Doubles(Arithmetic):
             # 0 * inf is NaN, which fmin and fmax pass over: another corner then bounds that side.
             lo = np.fmax(np.fmin(np.fmin(p, q), np.fmin(r, s)), -np.inf)
             hi = np.fmin(np.fmax(np.fmax(p, q), np.fmax(r, s)), np.inf)
-            return self._outward(lo, hi)
+            product = self._outward(lo, hi)
+        if not (lo.all() and hi.all()):
+            # An end that comes out 0 may have underflowed, but only to a side that the factors' signs allow.
+            a_below, a_above, b_below, b_above = a.lo < 0, a.hi > 0, b.lo < 0, b.hi > 0
+            np.maximum(product.lo, 0, out=product.lo, where=~(a_below & b_above | a_above & b_below))
+            np.minimum(product.hi, 0, out=product.hi, where=~(a_above & b_above | a_below & b_below))
+        return product
 
     def invert(self, a: Intervals) -> Intervals:
         with np.errstate(all="ignore"):
@@ -86,7 +92,10 @@ class Doubles(Arithmetic):
     def scale(self, a: Intervals, exponents: Points) -> Intervals:
         whole = exponents.astype(np.int32)
         with np.errstate(all="ignore"):
-            return self._outward(np.ldexp(a.lo, whole), np.ldexp(a.hi, whole))
+            lo, hi = np.ldexp(a.lo, whole), np.ldexp(a.hi, whole)
+            # Only overflow and underflow round, and then scaling back does not restore the number.
+            exact = (np.ldexp(lo, -whole) == a.lo) & (np.ldexp(hi, -whole) == a.hi)
+            return Intervals(lo, hi, self).where(exact, self._outward(lo, hi))
 
     def exponent(self, points: Points) -> Points:
         return np.asarray(np.frexp(points)[1], dtype=float)

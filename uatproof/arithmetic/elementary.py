@@ -14,6 +14,7 @@ import numpy as np
 
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Mask, Points
 from uatproof.arithmetic.series import Smooth, Values, coefficients
+from uatproof.clock import tick
 
 
 def _arctangent_of_inverse(n: int, sign: int, bits: int) -> tuple[Fraction, Fraction]:
@@ -46,6 +47,7 @@ def _coefficients(coefficient: Coefficient, typical: Fraction, arithmetic: Arith
     """As many coefficients as full precision needs for arguments up to the typical size."""
     kept: list[Intervals] = []
     while abs(value := coefficient(len(kept))) * typical ** len(kept) * 2 ** (arithmetic.bits + 2) > 1:
+        tick()
         kept.append(arithmetic.number(value))
     return [*kept, arithmetic.between(-3 * abs(value), 3 * abs(value))]
 

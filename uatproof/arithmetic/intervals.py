@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from uatproof.clock import tick
+
 Points = NDArray[Any]
 """Numbers that an arithmetic holds exactly. They compare, negate and halve without rounding."""
 Mask = NDArray[np.bool_]
@@ -135,12 +137,12 @@ class Intervals:
 
     def __pow__(self, exponent: int) -> Intervals:
         if exponent < 0:
-            return self.reciprocal() ** -exponent
+            return (self**-exponent).reciprocal()
         if exponent < 2:
             return self if exponent else self.arithmetic.zeros(self.shape) + 1
-        half = abs(self) ** (exponent // 2)
-        even = (half * half).at_least(0)
-        return even * self if exponent % 2 else even
+        if exponent % 2:
+            return _raised(self.at_least(0), exponent) - _raised((-self).at_least(0), exponent)
+        return _raised(abs(self), exponent)
 
     def reciprocal(self) -> Intervals:
         """1/x over the non-zero members."""
@@ -217,6 +219,15 @@ class Intervals:
 
 
 Operand = Intervals | Fraction | int
+
+
+def _raised(size: Intervals, exponent: int) -> Intervals:
+    """A positive power of non-negative intervals, by repeated squaring."""
+    result = size
+    for digit in f"{exponent:b}"[1:]:
+        tick()
+        result = result * result * size if digit == "1" else result * result
+    return result
 
 
 def concatenate(parts: Sequence[Intervals], axis: int = 0) -> Intervals:

@@ -39,6 +39,8 @@ class Multiprecision(Arithmetic):
     zero = np.array([_point(libmp.fzero)], dtype=object)
 
     def __init__(self, bits: int) -> None:
+        if not 64 <= bits <= _context.prec:
+            raise ValueError(f"the precision must be from 64 to {_context.prec:,} bits, not {bits:,}")
         self.bits, self.name = bits, f"mpmath at {bits} bits"
         self._number = lru_cache(maxsize=4096)(lambda value: self.enclose([value]))
 
@@ -125,5 +127,5 @@ class Multiprecision(Arithmetic):
 
 @cache
 def multiprecision(bits: int) -> Multiprecision:
-    """The arithmetic of this precision, which is at least 64 bits."""
+    """The arithmetic of this precision. Argument reduction counts on at least 64 bits."""
     return Multiprecision(bits)

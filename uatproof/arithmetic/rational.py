@@ -6,6 +6,8 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
+from uatproof.clock import tick
+
 
 class Ratio(Fraction):
     """A number that was typed as a fraction, and prints as one even where a decimal would do."""
@@ -71,6 +73,7 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
         return -simplest_between(-high, -low)
     wholes = []
     while math.ceil(low) > high:
+        tick()
         wholes.append(whole := math.floor(low))
         low, high = 1 / (high - whole), 1 / (low - whole)
     value = Fraction(math.ceil(low))
@@ -86,6 +89,7 @@ def _integer_root(value: int, degree: int) -> int | None:
         return None
     root = 1 << -(-value.bit_length() // degree)
     while (better := ((degree - 1) * root + value // root ** (degree - 1)) // degree) < root:
+        tick()
         root = better
     return root if root**degree == value else None
 

@@ -50,7 +50,8 @@ def _second_order(first: Any, z: Any, count: int, factor: Callable[[int], Any], 
 
 
 def _power(exponent: Fraction, z: Any, count: int, values: Values) -> list[Any]:
-    terms, binomial = [], Fraction(1)
+    terms: list[Any] = []
+    binomial = Fraction(1)
     for k in range(count):
         terms.append(values.of(exponent - k, z) * binomial if binomial else terms[-1] * 0)
         binomial *= (exponent - k) / (k + 1)
