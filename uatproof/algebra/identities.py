@@ -1,8 +1,8 @@
 """Sound rewriting: shows that a term is zero wherever it is defined.
 
 A term becomes a polynomial in atoms: variables, and functions of other such polynomials. Symmetries such as
-sigmoid(-z) = 1 - sigmoid(z) choose one sign for each argument. If terms remain, sigmoid, sin and cos are
-written with exponentials, which multiply by adding their arguments, and denominators are cleared.
+sigmoid(-z) = 1 - sigmoid(z) choose one sign for each argument. If terms remain, sigmoid, softplus, sin and cos
+are written with exponentials, which multiply by adding their arguments, and denominators are cleared.
 Every step is an identity, so "zero" is a proof; "not shown" proves nothing.
 """
 
@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from uatproof.algebra.graph import fold
 from uatproof.algebra.smooth import FACTS
-from uatproof.algebra.term import Term
+from uatproof.algebra.term import PI, Term
 from uatproof.clock import tick
 
 Monomial = tuple[tuple[int, int], ...]
@@ -58,6 +58,8 @@ class _Rewriter:
         self.numbers: dict[Hashable, int] = {}
         self.atoms: list[tuple[Hashable, Polynomial]] = []
         self.work = 0
+        self.i = self.atom(2, _scaled(-1, _ONE))
+        [self.half_turn] = self.multiply(self.i, self.atom(PI))
 
     def atom(self, kind: Hashable, *args: Polynomial) -> Polynomial:
         key = (kind, *(frozenset(arg.items()) for arg in args))
@@ -67,10 +69,13 @@ class _Rewriter:
         return {((self.numbers[key], 1),): Fraction(1)}
 
     def exp(self, z: Polynomial) -> Polynomial:
-        """exp(k log a + rest) = a^k exp(rest), for whole k."""
+        """exp(k log a + rest) = a^k exp(rest) and exp(k i pi/2 + rest) = i^k exp(rest), for whole k."""
         factor, rest = _ONE, dict(z)
         for monomial, k in z.items():
-            if len(monomial) == 1 and monomial[0][1] == 1 and k.denominator == 1 and abs(k) <= _DEPTH:
+            if monomial == self.half_turn and k.denominator <= 2:
+                factor = self.multiply(factor, self.power(self.i, 2 * k % 4))
+                del rest[monomial]
+            elif len(monomial) == 1 and monomial[0][1] == 1 and k.denominator == 1 and abs(k) <= _DEPTH:
                 kind, argument = self.atoms[monomial[0][0]]
                 if kind == "log":
                     factor = self.multiply(factor, self.power(argument, k))
@@ -119,6 +124,7 @@ class _Rewriter:
         return result
 
     def log(self, z: Polynomial) -> Polynomial:
+        """log(c exp w) = log c + w. Every rule commutes with conjugation, so the w of a lone exponential is real."""
         if len(z) == 1:
             [(monomial, value)] = z.items()
             kinds = [self.atoms[number][0] for number, _ in monomial]
@@ -144,12 +150,13 @@ class _Rewriter:
             return self.exp(z) if name == "exp" else self.log(z)
         if self.exponentials and name == "sigmoid":
             return self.power(_combination([(1, _ONE), (1, self.exp(_scaled(-1, z)))]), Fraction(-1))
+        if self.exponentials and name == "softplus":
+            return self.log(_combination([(1, _ONE), (1, self.exp(z))]))
         if self.exponentials and name in ("sin", "cos"):
-            i = self.atom(2, _scaled(-1, _ONE))
-            forth, back = (self.exp(_scaled(way, self.multiply(i, z))) for way in (1, -1))
+            forth, back = (self.exp(_scaled(way, self.multiply(self.i, z))) for way in (1, -1))
             if name == "cos":
                 return _combination([(Fraction(1, 2), forth), (Fraction(1, 2), back)])
-            return self.multiply(i, _combination([(Fraction(-1, 2), forth), (Fraction(1, 2), back)]))
+            return self.multiply(self.i, _combination([(Fraction(-1, 2), forth), (Fraction(1, 2), back)]))
         return self.atom(name, z)
 
     def select(self, test: Polynomial, *branches: Polynomial) -> Polynomial:
@@ -211,6 +218,9 @@ def vanishes(term: Term) -> bool:
         try:
             [polynomial] = fold([term], rewriter.visit)
             if not rewriter.cleared(polynomial):
+                return True
+            # A real number is 0 if its exponential is 1, and that turns sums of logarithms into products.
+            if exponentials and not rewriter.cleared(_combination([(1, rewriter.exp(polynomial)), (-1, _ONE)])):
                 return True
         except (_TooLarge, RecursionError):
             continue

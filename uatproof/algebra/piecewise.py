@@ -17,7 +17,19 @@ from uatproof.algebra import roots
 from uatproof.algebra.exact import Undecided, compare, ordered, sign
 from uatproof.algebra.graph import fold
 from uatproof.algebra.roots import Polynomial
-from uatproof.algebra.term import LARGEST_BITS, Real, Term, lift, linear, plain, rebuild, replace, variable
+from uatproof.algebra.term import (
+    LARGEST_BITS,
+    ZERO,
+    Real,
+    Term,
+    is_partial,
+    lift,
+    linear,
+    plain,
+    rebuild,
+    replace,
+    variable,
+)
 from uatproof.arithmetic.rational import bits
 from uatproof.clock import tick
 
@@ -59,15 +71,14 @@ class Cell:
 
 
 def _order(a: Edge, b: Edge) -> int:
-    return compare(a[0], b[0]) or a[1] - b[1]
+    return (0 if a[0] is b[0] else compare(a[0], b[0])) or a[1] - b[1]
 
 
 def _changes(functions: Sequence[Steps[V]]) -> Iterator[tuple[Edge, list[tuple[int, V]]]]:
     """Each edge in order, with the functions that take a new value there."""
     yield functions[0][0][0], [(i, steps[0][1]) for i, steps in enumerate(functions)]
-    key = cmp_to_key(_order)
     events = [(edge, i, value) for i, steps in enumerate(functions) for edge, value in steps[1:]]
-    events.sort(key=lambda event: key(event[0]))
+    events.sort(key=cmp_to_key(lambda a, b: _order(a[0], b[0])))
     group: list[tuple[int, V]] = []
     for k, (edge, i, value) in enumerate(events):
         tick()
@@ -116,10 +127,24 @@ def _product(p: Polynomial, q: Polynomial) -> Polynomial:
     return roots.multiply(p, q)
 
 
-def _power(p: Polynomial, exponent: Fraction) -> Polynomial:
+def _defined(node: Term, args: Sequence[Term]) -> Term:
+    """The operation on closed terms, or 0 where it is undefined.
+
+    A branch that is not taken may be undefined, and still make a cut. That cut has to be a real number: sqrt(-pi)
+    would compare as 0, and yet have the square -pi.
+    """
+    if is_partial(node):
+        side = sign(args[0])
+        if side == 0 or (side < 0 and (node.data == "log" or node.data.denominator > 1)):
+            return ZERO
+    return rebuild(node, args)
+
+
+def _apply(node: Term, p: Polynomial) -> Polynomial:
     if len(p) <= 1:
-        return roots.trimmed([lift(p[0] if p else 0) ** exponent])
-    if exponent.denominator > 1 or exponent < 0:
+        return roots.trimmed([_defined(node, [lift(p[0] if p else 0)])])
+    exponent = node.data
+    if isinstance(exponent, str) or exponent.denominator > 1 or exponent < 0:
         raise _NotPolynomial
     result = p
     for _ in range(int(exponent) - 1):
@@ -194,15 +219,16 @@ class _Splitter:
                 return ((edge, _product(*pair)) for edge, pair in _overlay(args))
             case "select":
                 return ((edge, vs[vs[0] + 2]) for edge, vs in _overlay([_signs(args[0], self.end), *args[1:]]))
-            case _ if isinstance(node.data, Fraction):
-                return ((edge, _power(p, node.data)) for edge, p in args[0])
-        if any(len(p) > 1 for _, p in args[0]):
-            raise _NotPolynomial
-        return ((edge, roots.trimmed([rebuild(node, [lift(p[0] if p else 0)])])) for edge, p in args[0])
+        return ((edge, _apply(node, p)) for edge, p in args[0])
 
     def visit(self, node: Term, args: list[Any]) -> Steps[Polynomial] | Term:
-        if node.closed or node is self.x:
-            return [(self.start, roots.trimmed([node]) if node.closed else (Fraction(0), Fraction(1)))]
+        if node is self.x:
+            return [(self.start, (Fraction(0), Fraction(1)))]
+        if node.closed:
+            try:
+                return [(self.start, roots.trimmed(fold([node], _defined)))]
+            except Undecided:
+                return node
         split = [not isinstance(arg, Term) for arg in args]
         try:
             if all(split):
@@ -233,6 +259,7 @@ def cells(terms: Sequence[Term], x: Term, start: Edge, end: Edge, most: int) -> 
     others = [value for value in values if isinstance(value, Term)]
     found = []
     for (edge, polynomials), (stop, _) in pairwise([*steps, (end, ())]):
+        tick()
         meanings = {v: roots.value_at(p, x) for v, p in zip(splitter.stand_ins, polynomials[len(split) :])}
         whole, rest = iter(polynomials), iter(replace(others, meanings) if meanings else others)
         found.append(Cell(edge, stop, tuple(next(rest if isinstance(v, Term) else whole) for v in values)))

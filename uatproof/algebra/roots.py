@@ -24,9 +24,11 @@ def trimmed(coefficients: Sequence[Real]) -> Polynomial:
 
 def add(p: Polynomial, q: Polynomial, weight: Fraction | int = 1) -> Polynomial:
     """p + weight * q."""
+    if not weight:
+        return p
     if weight != 1:
-        q = tuple([weight * c for c in q])
-    return trimmed([*[a + b for a, b in zip(p, q)], *p[len(q) :], *q[len(p) :]])
+        q = tuple([-c for c in q] if weight == -1 else [weight * c for c in q])
+    return trimmed([*[a + b for a, b in zip(p, q)], *p[len(q) :], *q[len(p) :]]) if p and q else p or q
 
 
 def multiply(p: Polynomial, q: Polynomial) -> Polynomial:
@@ -64,7 +66,7 @@ class Isolated:
     high: Fraction = field(compare=False)
 
     def bounds(self, bits: int) -> tuple[Fraction, Fraction]:
-        """Bounds that agree to so many bits. A secant proposes a part of the interval, and a sign change confirms it."""
+        """Bounds that agree to so many bits. A secant proposes a part of the interval; a sign change confirms it."""
 
         def value(x: Fraction) -> Fraction:
             return reduce(lambda total, c: total * x + c, reversed(self.coefficients), Fraction(0))

@@ -129,8 +129,9 @@ def sigmoid(x: Intervals) -> Intervals:
 
 def _softplus_at(x: Intervals) -> Intervals:
     small = exp(-abs(x))
-    # s - s^2 <= log(1 + s) <= s keeps the relative accuracy that 1 + s loses.
-    return x.at_least(0) + log(1 + small).meet(small.hull(small - small**2))
+    # log(1 + s) = 2 atanh t keeps the relative accuracy that 1 + s loses. As t^2 <= 1/9, the tail is geometric.
+    t = small / (2 + small)
+    return x.at_least(0) + 2 * t * _series(t**2, _atanh_term, Fraction(1, 9))
 
 
 def softplus(x: Intervals) -> Intervals:
