@@ -23,6 +23,10 @@ class Place:
     start: int
     end: int
 
+    @property
+    def content(self) -> str:
+        return self.text[self.start : self.end]
+
     def describe(self, message: str) -> str:
         line_start = self.text.rfind("\n", 0, self.start) + 1
         line = self.text[line_start:].partition("\n")[0].rstrip()
@@ -47,10 +51,14 @@ class InputError(ValueError):
         super().__init__(printable(message))
 
 
+def shortened(text: str) -> str:
+    """A user's text for a message: on one line, and cut if it is long."""
+    words = " ".join(text[:200].split())
+    return words if len(words) <= 40 else words[:37] + "..."
+
+
 def quoted(text: object) -> str:
-    """A user's text for a message: in quotes, on one line, and cut if it is long."""
-    words = " ".join(str(text)[:200].split())
-    return f"'{words if len(words) <= 40 else words[:37] + '...'}'"
+    return f"'{shortened(str(text))}'"
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:

@@ -21,7 +21,8 @@ def _mapping(pairs: Iterable[tuple[Any, Any]], source: str) -> dict[str, Any]:
         if not isinstance(key, str):
             raise InputError("a key is a list or a mapping. Use a word.", source)
         if key.lower() in result:
-            raise InputError(f"the key {quoted(key)} appears twice. Delete one, or start a new list item with '-'.", source)
+            fix = "Delete one, or start a new list item with '-'."
+            raise InputError(f"the key {quoted(key)} appears twice. {fix}", source)
         result[key.lower()] = value
     return result
 
@@ -38,35 +39,82 @@ def read_json(text: str, source: str) -> Any:
         raise InputError(_TOO_DEEP, source) from None
 
 
+class _Composer:
+    """Builds a document from YAML's events. It counts the size that aliases expand to, since few can stand for much."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self._text, self._source = text, source
+        self.documents: list[Any] = []
+        self._open: list[tuple[Any, int, list[Any]]] = [(None, 0, self.documents)]
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._size = 0
+
+    def _refuse(self, fault: str, event: Any) -> InputError:
+        return InputError(fault, _marked(event.start_mark, self._text, self._source))
+
+    def _add(self, event: Any, value: Any, size_before: int) -> None:
+        if event.tag:
+            raise self._refuse("YAML takes a leading ! for a tag. Put the text in quotes, or delete the tag.", event)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._size - size_before
+        self._open[-1][2].append(value)
+
+    def scalar(self, event: Any) -> None:
+        before, self._size = self._size, self._size + len(event.value) + 1
+        self._add(event, event.value, before)
+
+    def alias(self, event: Any) -> None:
+        if event.anchor not in self._anchors:
+            raise self._refuse(f"the alias {quoted(event.anchor)} has no anchor before it. Add one.", event)
+        value, size = self._anchors[event.anchor]
+        self._size += size
+        if self._size > limits.FILE_BYTES:
+            raise self._refuse(f"aliases expand this to more than {limits.FILE_BYTES >> 20} MB. Use fewer.", event)
+        self._open[-1][2].append(value)
+
+    def start(self, event: Any) -> None:
+        if len(self._open) > limits.BRACKETS:
+            raise self._refuse(_TOO_DEEP, event)
+        self._open.append((event, self._size, []))
+        self._size += 1
+
+    def end_list(self, _: Any) -> None:
+        start, size_before, items = self._open.pop()
+        self._add(start, items, size_before)
+
+    def end_mapping(self, _: Any) -> None:
+        start, size_before, items = self._open.pop()
+        pairs = zip(items[::2], items[1::2])
+        self._add(start, _mapping(pairs, f"{self._source}:{start.start_mark.line + 1}"), size_before)
+
+
+def _marked(mark: Any, text: str, source: str) -> Place:
+    start = sum(map(len, text.splitlines(keepends=True)[: mark.line])) + mark.column
+    return Place(source, text, min(start, len(text)), start + 1)
+
+
 def read_yaml(text: str, source: str) -> Any:
     import yaml
 
-    stack: list[tuple[Any, list[Any]]] = [(None, [])]
-    anchors: dict[str | None, Any] = {}
+    composer = _Composer(text, source)
+    handlers = {
+        yaml.ScalarEvent: composer.scalar,
+        yaml.AliasEvent: composer.alias,
+        yaml.SequenceStartEvent: composer.start,
+        yaml.MappingStartEvent: composer.start,
+        yaml.SequenceEndEvent: composer.end_list,
+        yaml.MappingEndEvent: composer.end_mapping,
+    }
     try:
         for event in yaml.parse(text, Loader=yaml.CBaseLoader):
-            if isinstance(event, yaml.CollectionStartEvent):
-                stack.append((event, []))
-                if len(stack) > limits.BRACKETS:
-                    raise InputError(_TOO_DEEP, source)
-            elif isinstance(event, yaml.CollectionEndEvent):
-                start, items = stack.pop()
-                is_list = isinstance(event, yaml.SequenceEndEvent)
-                anchors[start.anchor] = items if is_list else _mapping(zip(items[::2], items[1::2]), source)
-                stack[-1][1].append(anchors[start.anchor])
-            elif isinstance(event, yaml.ScalarEvent):
-                anchors[event.anchor] = event.value
-                stack[-1][1].append(event.value)
-            elif isinstance(event, yaml.AliasEvent):
-                if event.anchor not in anchors:
-                    raise InputError(f"the alias {quoted(event.anchor)} has no anchor before it. Add one.", source)
-                stack[-1][1].append(anchors[event.anchor])
+            if handler := handlers.get(type(event)):
+                handler(event)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")
-        place = Place(source, text, mark.index, mark.index + 1) if mark else source
-        raise InputError(f"this is not valid YAML ({problem}). Check the brackets, and indent with spaces.", place) from None
-    documents = [document for document in stack[0][1] if document != ""]
+        fault = f"this is not valid YAML ({problem}). Check the brackets, and indent with spaces."
+        raise InputError(fault, _marked(mark, text, source) if mark else source) from None
+    documents = [document for document in composer.documents if document != ""]
     if len(documents) > 1:
         raise InputError("the file holds several YAML documents. Keep one.", source)
     return documents[0] if documents else None

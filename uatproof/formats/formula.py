@@ -14,16 +14,15 @@ import lark
 from uatproof import limits
 from uatproof.algebra.graph import fold
 from uatproof.arithmetic.rational import Ratio
-from uatproof.errors import InputError, Place, counted, quoted, suggestion
+from uatproof.errors import InputError, Place, counted, quoted, shortened, suggestion
 from uatproof.formats.numbers import DECIMAL, NOT_NUMBERS, not_finite, read_decimal
 from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum
 from uatproof.model.functions import FUNCTIONS
-from uatproof.model.notation import text as written
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏΑ-ορ-ω"
 _REST = f"[{_LETTER}0-9_']"
-NAME = rf"[{_LETTER}]{_REST}*(?:(?<=_)\{{[0-9]+\}})?"
-KEYWORDS = ("not", "and", "or", "xor")
+NAME = rf"[{_LETTER}]{_REST}*(?:(?<=_)\{{[0-9]+\}}|[₀-₉]+)?"
+_KEYWORDS = ("not", "and", "or", "xor")
 
 _GRAMMAR = rf"""
 formulas: implication ("," implication)*
@@ -61,8 +60,14 @@ CLOSE: ")"
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!="}
 _CONNECTIVES = {"implication": "->", "disjunction": "or", "exclusion": "xor", "conjunction": "and", "negation": "not"}
 _SYNONYMS = {"ln": "log", "heaviside": "step", "sgn": "sign", "logistic": "sigmoid", "swish": "silu", "arctan": "atan"}
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789", "{}")
+_INDEX = re.compile(r"(?<=[^\W\d_])_(?=[0-9]+$)")
+_RUN_TOGETHER = re.compile(r"(x_?[0-9]+){2,}")
+_POWER_OF_A_CONSTANT = re.compile(rf"(-?(?:e|{DECIMAL})\s*(?:\^|\*\*))\s*([-−]?{DECIMAL})")
+_SIGNS = Fraction(1), Fraction(-1)
 _HINTS = {
-    "=": "Compare with '=='.",
+    "=": "Compare with ==, <= or >=.",
+    "%": "Write a sum modulo 2 as parity(...), and a percentage as a decimal.",
     "|": "Write an absolute value as abs(...).",
     "²": "Write a power as ^2.",
     "³": "Write a power as ^3.",
@@ -80,19 +85,21 @@ def _parser() -> lark.Lark:
 
 
 def canonical(name: str) -> str:
-    """x_1 and x_{1} are x1."""
-    return "pi" if name == "π" else re.sub(r"(?<=[^\W\d_])_\{?([0-9]+)\}?$", r"\1", name)
+    """x_1, x_{1} and x₁ are x1."""
+    return "pi" if name == "π" else _INDEX.sub("", name.translate(_SUBSCRIPTS))
 
 
 def read_name(text: str, place: Place | str | None) -> Name:
-    if not re.fullmatch(NAME, text) or text.lower() in KEYWORDS:
+    if text.lower() in (*_KEYWORDS, *NOT_NUMBERS):
+        raise InputError(f"{quoted(text)} is a reserved word, so it cannot be a name. Rename it.", place)
+    if not re.fullmatch(NAME, text):
         raise InputError(f"{quoted(text)} cannot be a name. Use a letter, then letters, digits or _.", place)
     return Name(canonical(text), place if isinstance(place, Place) else None)
 
 
 def call(name: str, args: list[Expr], place: Place | None) -> Expr:
     """A call of a function by name, whatever its case."""
-    if name == "prev":
+    if name.lower() == "prev":
         if len(args) != 1 or not isinstance(args[0], Name):
             raise InputError("prev() takes the name of one unit or input, as in prev(h).", place)
         return Previous(args[0].name, args[0].place)
@@ -105,70 +112,74 @@ def call(name: str, args: list[Expr], place: Place | None) -> Expr:
         fix = {"leaky_relu": "Write leaky_relu(z, slope).", "if": "Write if(condition, then, otherwise)."}.get(
             name.lower(), "Commas separate arguments; write decimals with a point." if args else "Give it one."
         )
-        raise InputError(f"{name} takes {counted(fewest, 'argument')}, not {len(args)}. {fix}", place)
+        wanted = f"{'' if most else 'at least '}{counted(fewest, 'argument')}"
+        raise InputError(f"{name} takes {wanted}, not {len(args)}. {fix}", place)
     return Call(name.lower(), tuple(args), place)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Part:
-    """A formula, with the stretch of text that it came from."""
+    """A formula, with the stretch of text that it came from. Tokens have a start_pos and an end_pos too."""
 
     formula: Expr
-    start: int
-    end: int
+    start_pos: int
+    end_pos: int
     bracketed: bool = False
 
     @property
     def number(self) -> Fraction | None:
         return self.formula.value if isinstance(self.formula, Number) and not self.bracketed else None
 
-    def weighted(self, sign: int) -> tuple[Expr, Fraction]:
+    def weighted(self, negated: bool) -> tuple[Expr, Fraction]:
         formula = self.formula
         if isinstance(formula, Sum) and len(formula.args) == 1 and not self.bracketed:
-            return formula.args[0], type(formula.weights[0])(sign * formula.weights[0])
-        return formula, Fraction(sign)
+            [weight] = formula.weights
+            return formula.args[0], type(weight)(-weight) if negated else weight
+        return formula, _SIGNS[negated]
 
 
 class _Builder:
-    """Turns a parse tree into formulas. It has one method for each rule of the grammar."""
+    """Turns a parse tree into formulas. It has one method for each rule of the grammar but the connectives."""
 
     def __init__(self, whole: Place) -> None:
-        self.whole = whole
+        self.whole, self.text = whole, whole.content
 
     def place(self, start: int, end: int) -> Place:
         return Place(self.whole.source, self.whole.text, self.whole.start + start, self.whole.start + end)
 
-    def at(self, token: Any) -> Place:
-        return self.place(token.start_pos, token.end_pos)
+    def at(self, first: Any, last: Any = None) -> Place:
+        return self.place(first.start_pos, (last or first).end_pos)
 
-    def build(self, tree: lark.Tree[lark.Token]) -> list[Expr]:
-        parts: dict[int, Any] = {}
-        for node in tree.iter_subtrees():
-            children = [parts.pop(id(child)) if isinstance(child, lark.Tree) else child for child in node.children]
-            if node.data == "formulas":
-                parts[id(node)] = [child.formula for child in children]
-                continue
-            first, last = children[0], children[-1]
-            start = first.start if isinstance(first, _Part) else first.start_pos
-            end = last.end if isinstance(last, _Part) else last.end_pos
-            if node.data in _CONNECTIVES:
-                operands = tuple(child.formula for child in children if isinstance(child, _Part))
-                formula: Expr = Call(_CONNECTIVES[node.data], operands, self.place(start, end))
-            else:
-                formula = getattr(self, node.data)(*children)
-            parts[id(node)] = _Part(formula, start, end, node.data == "brackets")
-        return list(parts[id(tree)])
+    def build(self, tree: Any) -> list[Expr]:
+        nodes = [tree]
+        for node in nodes:
+            nodes += [child for child in node.children if isinstance(child, lark.Tree)]
+        built: dict[int, Any] = {}
+        for node in reversed(nodes):
+            items = [built.pop(id(child), child) for child in node.children]
+            built[id(node)] = (
+                [item.formula for item in items] if node.data == "formulas" else self.part(node.data, items)
+            )
+        return list(built[id(tree)])
+
+    def part(self, rule: str, items: list[Any]) -> _Part:
+        if rule in _CONNECTIVES:
+            operands = tuple(item.formula for item in items if isinstance(item, _Part))
+            formula: Expr = Call(_CONNECTIVES[rule], operands, self.at(items[0], items[-1]))
+        else:
+            formula = getattr(self, rule)(*items)
+        return _Part(formula, items[0].start_pos, items[-1].end_pos, rule == "brackets")
 
     def number(self, token: lark.Token) -> Expr:
-        return Number(read_decimal(str(token), self.at(token)))
+        return Number(read_decimal(token.value, self.at(token)))
 
     def name(self, token: lark.Token) -> Expr:
         if token.lower() in NOT_NUMBERS:
             raise not_finite(token, self.at(token))
-        if re.fullmatch(r"(x_?[0-9]+){2,}", token):
+        if _RUN_TOGETHER.fullmatch(token):
             spaced = token.replace("x", " x").strip()
             raise InputError(f"{quoted(token)} reads as one name. For a product, write {spaced[:60]}.", self.at(token))
-        return Name(canonical(str(token)), self.at(token))
+        return Name(canonical(token.value), self.at(token))
 
     def call(self, token: Any, *rest: Any) -> Expr:
         return call(token[:-1], rest[0] if len(rest) > 1 else [], self.place(token.start_pos, token.end_pos - 1))
@@ -177,57 +188,62 @@ class _Builder:
         return inner.formula
 
     def power(self, base: _Part, token: lark.Token, exponent: _Part) -> Expr:
-        return Call(str(token), (base.formula, exponent.formula), self.place(base.start, exponent.end))
+        return Call(token.value, (base.formula, exponent.formula), self.at(base, exponent))
 
     def signed(self, token: lark.Token, part: _Part) -> Expr:
         if token.type == "PLUS":
             return part.formula
         return Sum((part.formula,), (Fraction(-1),)) if part.number is None else Number(-part.number)
 
-    def _refuse_ambiguous(self, items: tuple[Any, ...], i: int) -> None:
-        """Item i stands right after an operand, with no operator between them."""
-        left, right = items[i - 1], items[i]
-        a, b = written(left.formula, 30), written(right.formula, 30)
-        if i > 1 and getattr(items[i - 2], "type", None) == "OVER":
-            top = written(items[i - 3].formula, 30)
-            top, a, b = (f"({s})" if " " in s else s for s in (top, a, b))
-            choice = f"({top}/{a})*{b}, or {top}/({a}*{b})"
-        elif left.number is not None and right.number is not None:
-            choice = f"{a}*{b}, or one number"
-        elif left.end == right.start and not left.bracketed and (match := re.fullmatch(r"e\^(-?[0-9.]+)", a)):
-            choice = f"e^({match[1]}*{b}), or {a}*{b}"
+    def _refuse_ambiguous(self, first: _Part, before: Any, left: _Part, right: _Part) -> None:
+        """Two operands of a product have no operator between them. ``before`` precedes the left one."""
+        a, b = self.at(left).content, self.at(right).content
+        touching = left.end_pos == right.start_pos
+        if isinstance(before, lark.Token) and before.type == "OVER":
+            top = self.text[first.start_pos : before.start_pos].strip()
+            readings = "({2}/{0})*{1}, or {2}/({0}*{1})"
+        elif b[0] in "0123456789." and a[-1] != ")" and (touching or left.number is not None):
+            top, readings = "", "{0}*{1}, or join or separate them as you meant"
+        elif touching and (power := _POWER_OF_A_CONSTANT.fullmatch(a)):
+            top, a, readings = power[1], power[2], "{2}({0}*{1}), or {2}{0}*{1}"
         else:
             return
-        raise InputError(f"this could mean two things. Write {choice}.", self.place(left.start, right.end))
+        choice = readings.format(*(shortened(text) for text in (a, b, top)))
+        raise InputError(f"this could mean two things. Write {choice}.", self.at(left, right))
 
-    def product(self, *items: Any) -> Expr:
-        result = items[0].formula
-        for i, item in enumerate(items):
-            if not i or not isinstance(item, _Part):
+    def product(self, first: _Part, *items: Any) -> Expr:
+        result = first.formula
+        for before, left, right in zip((None, first, *items), (first, *items), items):
+            if not isinstance(right, _Part):
                 continue
-            if isinstance(items[i - 1], _Part):
-                self._refuse_ambiguous(items, i)
-            place = self.place(items[0].start, item.end)
-            if getattr(items[i - 1], "type", None) == "OVER":
-                whole = isinstance(result, Number) and item.number and item.number.denominator == result.value.denominator == 1
-                result = Number(Ratio(result.value, item.number)) if whole else Call("/", (result, item.formula), place)
-            elif isinstance(result, Number):
-                result = Sum((item.formula,), (result.value,))
+            if isinstance(left, _Part):
+                self._refuse_ambiguous(first, before, left, right)
+            if isinstance(left, lark.Token) and left.type == "OVER":
+                result = _quotient(result, right, self.at(first, right))
+            elif isinstance(result, Number) and result.value:  # A weight of 0 would not be printed, or its input.
+                result = Sum((right.formula,), (result.value,))
             else:
-                result = Call("*", (result, item.formula), place)
-        return result  # type: ignore[no-any-return]
+                result = Call("*", (result, right.formula), self.at(first, right))
+        return result
 
     def sum(self, *items: Any) -> Expr:
-        signs = [1, *(1 if token.type == "PLUS" else -1 for token in items[1::2])]
-        args, weights = zip(*(part.weighted(sign) for part, sign in zip(items[::2], signs)))
+        negated = [False, *(token.type == "MINUS" for token in items[1::2])]
+        args, weights = zip(*map(_Part.weighted, items[::2], negated))
         return Sum(args, weights)
 
     def comparison(self, *items: Any) -> Expr:
         links = [
-            Call(_SPELLINGS.get(token, str(token)), (left.formula, right.formula), self.place(left.start, right.end))
+            Call(_SPELLINGS.get(token.value, token.value), (left.formula, right.formula), self.at(left, right))
             for token, (left, right) in zip(items[1::2], pairwise(items[::2]))
         ]
         return links[0] if len(links) == 1 else Call("and", tuple(links))
+
+
+def _quotient(top: Expr, bottom: _Part, place: Place) -> Expr:
+    """A quotient of integers is one number."""
+    if isinstance(top, Number) and bottom.number and top.value.denominator == bottom.number.denominator == 1:
+        return Number(Ratio(top.value, bottom.number))
+    return Call("/", (top, bottom.formula), place)
 
 
 def _check_brackets(text: str, builder: _Builder) -> None:
@@ -252,18 +268,20 @@ def check_depth(formulas: list[Expr], place: Place | str) -> None:
 
 
 def _too_deep(place: Place | str) -> InputError:
-    return InputError(f"operations are nested more than {limits.OPERATION_DEPTH:,} deep. Name the inner parts as units.", place)
+    fault = f"operations are nested more than {limits.OPERATION_DEPTH:,} deep."
+    return InputError(f"{fault} Name the inner parts as units.", place)
 
 
 def parse_at(place: Place) -> list[Expr]:
     """The formulas, separated by commas, in a stretch of text."""
-    text, builder = place.text[place.start : place.end], _Builder(place)
+    builder = _Builder(place)
+    text = builder.text
     if len(text) > limits.FORMULA_CHARACTERS:
         fault = f"this formula has more than {limits.FORMULA_CHARACTERS:,} characters. Save the network as layers."
         raise InputError(fault, place.source)
     _check_brackets(text, builder)
     try:
-        parser = _parser().parse_interactive(text)
+        parser: Any = _parser().parse_interactive(text)
         for _ in parser.iter_parse():
             if len(parser.parser_state.state_stack) > 3 * limits.OPERATION_DEPTH:
                 raise _too_deep(place)
@@ -271,20 +289,24 @@ def parse_at(place: Place) -> list[Expr]:
     except lark.UnexpectedInput as error:
         token = getattr(error, "token", None)
         if token is not None and token.type == "$END":
-            fault = "the formula ends too early. Finish it." if text.strip() else "a formula is missing here. Write one."
+            fault = (
+                "the formula ends too early. Finish it." if text.strip() else "a formula is missing here. Write one."
+            )
             raise InputError(fault, builder.place(len(text.rstrip()), len(text))) from None
         start = error.pos_in_stream or 0
         word = str(token or text[start])
         hint = _HINTS.get(word, "Delete it, or put brackets or an operator around it.")
         raise InputError(f"unexpected {quoted(word)}. {hint}", builder.place(start, start + len(word))) from None
-    check_depth(formulas, place)
+    if len(text) > limits.OPERATION_DEPTH:
+        check_depth(formulas, place)
     return formulas
 
 
 def parse_one_at(place: Place) -> Expr:
     first, *others = parse_at(place)
     if others:
-        raise InputError("one formula is wanted here, but a comma makes several. Write decimals with a point, and join conditions with 'and'.", place)
+        fix = "Write decimals with a point, and join conditions with 'and'."
+        raise InputError(f"one formula is wanted here, but a comma makes several. {fix}", place)
     return first
 
 

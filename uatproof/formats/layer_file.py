@@ -12,7 +12,7 @@ from uatproof import limits
 from uatproof.arithmetic.rational import number_text
 from uatproof.errors import InputError, listed, quoted, suggestion
 from uatproof.formats.formula import NAME, call, read_name, whole_of
-from uatproof.formats.objects import as_formula, as_lists, as_weight
+from uatproof.formats.objects import as_formula, as_lists, as_weight, flattened
 from uatproof.model.expression import Expr, names_in
 from uatproof.model.functions import FUNCTIONS
 from uatproof.model.layering import to_layers
@@ -21,6 +21,7 @@ from uatproof.model.network import Network
 from uatproof.model.notation import text
 
 _SHORT_KEYS = {"w": "weights", "weight": "weights", "b": "bias", "biases": "bias"}
+_MISSING_COMMA = re.compile(r"[0-9.]\s+[-+−]?[0-9.]")
 _EXAMPLE = "{weights: [[1, -1]], bias: [-0.5], activation: step}"
 
 
@@ -29,7 +30,9 @@ def _fields(content: Mapping[Any, Any], known: Sequence[str], required: Sequence
     for key, value in content.items():
         name = _SHORT_KEYS.get(str(key).lower(), str(key).lower())
         if name not in known:
-            raise InputError(f"unknown key {quoted(key)}.{suggestion(name, known)} The keys are {listed(known)}.", place)
+            raise InputError(
+                f"unknown key {quoted(key)}.{suggestion(name, known)} The keys are {listed(known)}.", place
+            )
         if name in fields:
             raise InputError(f"'{name}' is given twice. Delete one.", place)
         fields[name] = value
@@ -49,25 +52,39 @@ def read_activation(value: Any, place: str) -> Expr:
         return Z if name.lower() == "identity" else call(name, [Z], whole_of(word, place))
     formula = as_formula(value, place)
     if all(node.name != "z" for node in names_in([formula])):
-        raise InputError("the activation does not use z. Write a name such as relu, or a formula such as z^2 + z.", place)
+        raise InputError(
+            "the activation does not use z. Write a name such as relu, or a formula such as z^2 + z.", place
+        )
     return formula
 
 
+def _weight(value: Any, place: str) -> Weight:
+    if isinstance(value, str) and " " in value and _MISSING_COMMA.search(value):
+        raise InputError(f"{quoted(value)} looks like several numbers. Put commas between them.", place)
+    return as_weight(value, place)
+
+
 def _vector(values: Any, place: str) -> list[Weight]:
-    return [as_weight(value, f"{place}, entry {i + 1}") for i, value in enumerate(values)]
+    return [_weight(value, f"{place}, entry {i + 1}") for i, value in enumerate(values)]
 
 
 def _names(value: Any, place: str) -> list[str] | None:
     if value is None:
         return None
-    words = value if isinstance(value, list | tuple) else str(value).replace(",", " ").split()
-    return [read_name(word if isinstance(word, str) else type(word).__name__ + "?", place).name for word in words]
+    words = value.replace(",", " ").split() if isinstance(value, str) else value
+    if not isinstance(words, list | tuple) or not all(
+        isinstance(w, str) or getattr(w, "is_Symbol", False) for w in words
+    ):
+        raise InputError("this is not a list of names. Write it as in [a, b].", place)
+    return [read_name(str(word), place).name for word in words]
 
 
 def layer_fields(content: Any, place: str) -> dict[str, Any]:
-    """A layer's parts by name. In Python a layer may also be a tuple (weights, bias, activation)."""
-    if isinstance(content, list | tuple) and len(content) in (2, 3):
-        content = {"activation": "identity", **dict(zip(("weights", "bias", "activation"), content))}
+    """A layer's parts by name. A layer may also be (weights, bias, activation), or a tuple (weights, bias)."""
+    if isinstance(content, tuple) and len(content) == 2:
+        content = (*content, "identity")
+    if isinstance(content, list | tuple) and len(content) == 3:
+        content = dict(zip(("weights", "bias", "activation"), content))
     if not isinstance(content, Mapping):
         raise InputError(f"this is not a layer. Write it as {_EXAMPLE}.", place)
     return _fields(content, ("weights", "bias", "activation", "names"), ("weights", "activation"), place)
@@ -76,9 +93,7 @@ def layer_fields(content: Any, place: str) -> dict[str, Any]:
 def _layer(fields: Mapping[str, Any], rows: list[Any], place: str) -> Layer:
     weights = [_vector(row, f"{place}, weights, row {i + 1}") for i, row in enumerate(rows)]
     bias = [0] * len(rows) if fields.get("bias") is None else as_lists(fields["bias"])
-    bias = bias if isinstance(bias, list) else [bias]
-    if all(isinstance(row, list) for row in bias) and (len(bias) == 1 or all(len(row) == 1 for row in bias)):
-        bias = [entry for row in bias for entry in row]
+    bias = flattened(bias if isinstance(bias, list) else [bias])
     activation = read_activation(fields["activation"], f"{place}, activation")
     return Layer(weights, _vector(bias, f"{place}, bias"), activation, _names(fields.get("names"), f"{place}, names"))
 
@@ -115,7 +130,7 @@ def read_layers(content: Any, source: str, *, free_parameters: bool = False) -> 
 def _entry(weight: Weight, as_json: bool) -> str:
     written = number_text(weight) if isinstance(weight, Fraction) else text(weight)
     bare = isinstance(weight, Fraction) and not (as_json and "/" in written)
-    return written if bare else json.dumps(written)
+    return written if bare else json.dumps(written, ensure_ascii=False)
 
 
 def activation_text(activation: Expr) -> str:
@@ -138,12 +153,12 @@ def write_layers(network: Network, *, as_json: bool) -> str:
             f"{key('weights')}: [{', '.join(map(vector, layer.weights))}]",
             f"{key('bias')}: {vector(layer.bias)}",
             f"{key('activation')}: {json.dumps(activation_text(layer.activation))}",
-            f"{key('names')}: {json.dumps(layer.names)}",
+            f"{key('names')}: {json.dumps(layer.names, ensure_ascii=False)}",
         ]
-        for layer in to_layers(network)
+        for layer in to_layers(network.printable())
     ]
     lists = {"inputs": network.inputs, "parameters": network.parameters}
-    head = [f"{key(name)}: {json.dumps(names)}" for name, names in lists.items() if names]
+    head = [f"{key(name)}: {json.dumps(names, ensure_ascii=False)}" for name, names in lists.items() if names]
     if as_json:
         body = ",\n".join(f"    {{{', '.join(layer)}}}" for layer in layers)
         return "{\n" + "".join(f"  {line},\n" for line in head) + f'  "layers": [\n{body}\n  ]\n}}\n'

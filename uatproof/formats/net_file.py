@@ -3,52 +3,90 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container, Iterator
+from decimal import Decimal
 
-from uatproof.errors import InputError, Place, quoted, suggestion
+from uatproof.errors import InputError, Place, quoted, shortened, suggestion
 from uatproof.formats.formula import parse_one_at, read_name
 from uatproof.model.expression import Expr, Name
+from uatproof.model.functions import CONSTANTS
 from uatproof.model.network import Network, assemble
 from uatproof.model.notation import texts
 
-_STATEMENT = re.compile(r"#[^\n]*|([^\s;#][^\n;#]*)")
+_LINE_ENDS = r"\n\r\v\f\x85\u2028\u2029"
+_STATEMENT = re.compile(rf"#[^{_LINE_ENDS}]*|([^\s;#][^{_LINE_ENDS};#]*)")
 _HEAD = re.compile(r"([^=:<>!]*)(:=|=(?!=)|:)")
+_WORD = re.compile(r"[^\s,]+")
+_SCIENTIFIC = re.compile(r"(?<![\w.'])([0-9.]+)(?:([eE][0-9]+)|([eE])([-+−][0-9]+))")
 _DECLARATIONS = ("inputs", "outputs", "parameters")
+
+
+def _statements(text: str, source: str) -> Iterator[tuple[Place, str, Place]]:
+    """Each statement's name, its sign (= or :), and what follows."""
+    for statement in _STATEMENT.finditer(text):
+        if statement[1]:
+            start, end = statement.span()
+            head = _HEAD.match(text, start, end)
+            if head is None:
+                fix = "Write a unit as name = formula, on one line, and start a comment with #."
+                raise InputError(f"this defines nothing. {fix}", Place(source, text, start, end))
+            name = Place(source, text, start, start + len(head[1].rstrip()))
+            yield name, head[2][-1], Place(source, text, head.end(), end)
+
+
+def _declaration(head: Place, body: Place) -> tuple[str, list[Name]]:
+    kind = head.content.lower().removesuffix("s") + "s"
+    if kind not in _DECLARATIONS:
+        fix = suggestion(kind, _DECLARATIONS) or " Write inputs:, outputs: or parameters:, or start a comment with #."
+        raise InputError(f"unknown declaration {quoted(head.content)}.{fix}", head)
+    words = _WORD.finditer(body.text, body.start, body.end)
+    names = [read_name(word[0], Place(body.source, body.text, *word.span())) for word in words]
+    if not names:
+        raise InputError(f"'{kind}:' lists nothing. Name them after the colon, or delete the line.", head)
+    return kind, names
+
+
+def _hides_a_name(number: re.Match[str], names: Container[str]) -> bool:
+    """With a unit e1, 2e1 may be twice that unit. With an input e, 2e-1 may be a difference."""
+    return (number[2] or number[3]) in names
+
+
+def _refuse_hidden_names(body: Place, names: Container[str]) -> None:
+    for number in _SCIENTIFIC.finditer(body.text, body.start, body.end):
+        if _hides_a_name(number, names):
+            factor, name, shift = shortened(number[1]), number[2] or number[3], shortened(number[4] or "")
+            choice = f"{factor}*{name}{shift}, or {factor}*10^{shift or name[1:]}"
+            place = Place(body.source, body.text, *number.span())
+            raise InputError(f"{quoted(name)} is a name here, so this could mean two things. Write {choice}.", place)
 
 
 def read_net(text: str, source: str) -> Network:
     definitions: list[tuple[Name, Expr]] = []
     declarations: dict[str, list[Name]] = {}
-    for statement in _STATEMENT.finditer(text):
-        if not statement[1]:
-            continue
-        start, end = statement.span()
-        head = _HEAD.match(text, start, end)
-        if head is None:
-            fix = "Write a unit as name = formula, on one line, and start a comment with #."
-            raise InputError(f"this defines nothing. {fix}", Place(source, text, start, end))
-        word = head[1].strip()
-        place = Place(source, text, start, start + len(word))
-        if head[2] != ":":
-            definitions.append((read_name(word, place), parse_one_at(Place(source, text, head.end(), end))))
-            continue
-        kind = word.lower().removesuffix("s") + "s"
-        if kind not in _DECLARATIONS:
-            fix = suggestion(kind, _DECLARATIONS) or " Write inputs:, outputs: or parameters:, or start a comment with #."
-            raise InputError(f"unknown declaration {quoted(word)}.{fix}", place)
-        words = re.compile(r"[^\s,]+").finditer(text, head.end(), end)
-        names = [read_name(match[0], Place(source, text, *match.span())) for match in words]
-        if not names:
-            raise InputError(f"'{kind}:' lists nothing. Name them after the colon, or delete the line.", place)
-        declarations.setdefault(kind, []).extend(names)
-    return assemble(definitions, declarations, source)
+    bodies = []
+    for head, sign, body in _statements(text, source):
+        if sign == "=":
+            definitions.append((read_name(head.content, head), parse_one_at(body)))
+            bodies.append(body)
+        else:
+            kind, names = _declaration(head, body)
+            declarations.setdefault(kind, []).extend(names)
+    network = assemble(definitions, declarations, source)
+    taken = set(network.names)
+    for body in bodies:
+        _refuse_hidden_names(body, taken)
+    return network
 
 
 def write_net(network: Network) -> str:
+    network, taken = network.printable(), set(network.names)
     declared = {
-        "inputs": network.inputs if network.declared else (),
+        "inputs": () if network.can_widen and CONSTANTS.keys().isdisjoint(network.inputs) else network.inputs,
         "parameters": network.parameters,
         "outputs": [unit.name for unit in network.outputs],
     }
     lines = [f"{kind}: {', '.join(names)}" for kind, names in declared.items() if names]
-    formulas = texts([unit.formula for unit in network.units])
-    return "\n".join([*lines, *(f"{unit.name} = {formula}" for unit, formula in zip(network.units, formulas))]) + "\n"
+    for unit, formula in zip(network.units, texts([unit.formula for unit in network.units])):
+        plain = _SCIENTIFIC.sub(lambda n: f"{Decimal(n[0]):f}" if _hides_a_name(n, taken) else n[0], formula)
+        lines.append(f"{unit.name} = {plain}")
+    return "\n".join(lines) + "\n"

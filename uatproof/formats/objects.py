@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import numbers
 from collections.abc import Callable, Sequence
@@ -9,17 +10,18 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from uatproof import limits
 from uatproof.algebra.term import Real
 from uatproof.arithmetic.rational import Ratio
-from uatproof.errors import InputError
-from uatproof.formats.domain_text import finite_set, integer_range, interval, read_domain
-from uatproof.formats.formula import parse_at, parse_one_at, whole_of
+from uatproof.errors import InputError, listed
+from uatproof.formats.domain_text import finite_set, integer_range, interval, read_domain, real
+from uatproof.formats.formula import canonical, parse_at, parse_one_at, whole_of
 from uatproof.formats.numbers import NOT_NUMBERS, SIGNED, not_finite, read_decimal
 from uatproof.model.domain import Axis
 from uatproof.model.expression import Expr, Number
 from uatproof.model.layers import Weight
-from uatproof.model.lowering import constant
 from uatproof.model.specification import Cell, Oracle
+from uatproof.model.unlowering import exactly
 
 
 def comes_from(value: object, package: str) -> bool:
@@ -27,50 +29,56 @@ def comes_from(value: object, package: str) -> bool:
     return any(cls.__module__.partition(".")[0] == package for cls in type(value).__mro__)
 
 
-def as_lists(value: Any) -> Any:
-    """An array or matrix as nested lists. Narrow floats stay NumPy scalars, to keep their binary value."""
-    if comes_from(value, "torch"):
-        value = value.detach().cpu().double().tolist()
-        return _mapped(value, lambda x: Fraction(x) if math.isfinite(x) else x)
-    if comes_from(value, "numpy") and value.ndim:
-        import numpy as np
-
-        return [as_lists(part) for part in np.asarray(value)]
-    if comes_from(value, "sympy") and getattr(value, "is_Matrix", False):
-        return value.tolist() if hasattr(value, "tolist") else value.as_explicit().tolist()
-    if isinstance(value, list | tuple):
-        return [as_lists(part) if hasattr(part, "shape") else list(part) if isinstance(part, tuple) else part for part in value]
-    return value
+def _binary(value: float | None) -> Fraction | float | None:
+    """A float's exact value. What is masked or not finite stays, to be refused where its place is known."""
+    return Fraction(*value.as_integer_ratio()) if value is not None and math.isfinite(value) else value
 
 
 def _mapped(value: Any, function: Callable[[Any], Any]) -> Any:
     return [_mapped(part, function) for part in value] if isinstance(value, list) else function(value)
 
 
-def _number(value: Any, place: str) -> Fraction | None:
-    if isinstance(value, Fraction):
+def _array(value: Any) -> Any:
+    """An array, tensor or matrix as nested lists of Python's own values. Anything else stays as it is."""
+    if not hasattr(value, "shape"):
         return value
-    if comes_from(value, "numpy") and value.ndim == 0:
-        value = value[()]
-        if getattr(value, "dtype", None) is not None and value.dtype.kind == "b":
-            return Fraction(bool(value))
+    if comes_from(value, "torch"):
+        return _mapped(value.detach().cpu().double().tolist(), _binary)
+    if comes_from(value, "numpy") and hasattr(value, "tolist"):
+        is_binary = value.dtype.kind == "f" and value.dtype.itemsize != 8
+        return _mapped(value.tolist(), _binary) if is_binary else value.tolist()
+    if comes_from(value, "sympy"):
+        from uatproof.formats.sympy_objects import entries
+
+        return entries(value)
+    return value
+
+
+def as_lists(value: Any) -> Any:
+    """A vector or matrix as nested lists. The floats of a tensor or a float32 array become their binary values."""
+    if isinstance(value, list | tuple):
+        return [list(part) if isinstance(part, tuple) else _array(part) for part in value]
+    return _array(value)
+
+
+def _number(value: Any, place: str) -> Fraction | None:
     if isinstance(value, float | Decimal):
         value = repr(float(value)) if isinstance(value, float) else str(value)
     if isinstance(value, str):
-        if value.strip().lower().lstrip("+-.") in NOT_NUMBERS:
-            raise not_finite(value, place)
-        return read_decimal(value.strip(), place) if SIGNED.fullmatch(value.strip()) else None
-    if isinstance(value, numbers.Rational):
+        if SIGNED.fullmatch(text := value.strip()):
+            return read_decimal(text, place)
+        if text.lower().lstrip("+-.") in NOT_NUMBERS:
+            raise not_finite(text, place)
+    elif isinstance(value, Fraction):
+        return value
+    elif isinstance(value, numbers.Rational):
         return (Fraction if value.denominator == 1 else Ratio)(int(value.numerator), int(value.denominator))
-    if comes_from(value, "numpy") and isinstance(value, numbers.Real):
-        if not math.isfinite(value):
-            raise not_finite(value, place)
-        return Fraction(*value.as_integer_ratio())  # type: ignore[attr-defined]
     return None
 
 
 def as_weight(value: Any, place: str) -> Weight:
     """A number, or a formula. The float 0.1 is 1/10; a float32 is its binary value."""
+    value = _array(value)
     if (number := _number(value, place)) is not None:
         return number
     if isinstance(value, str):
@@ -96,29 +104,52 @@ def as_formulas(value: Any, place: str) -> tuple[Expr, ...]:
         return tuple(parse_at(whole_of(value, place)))
     parts = as_lists(value)
     parts = parts if isinstance(parts, list) else [parts]
-    return tuple(as_formula(part[0] if isinstance(part, list) and len(part) == 1 else part, place) for part in parts)
+    return tuple(as_formula(part, place) for part in flattened(parts))
+
+
+def flattened(vector: list[Any]) -> list[Any]:
+    """A matrix of one row or one column as a plain list. Any other list stays as it is."""
+    if all(isinstance(row, list) for row in vector) and (len(vector) == 1 or all(len(row) == 1 for row in vector)):
+        return [entry for row in vector for entry in row]
+    return vector
 
 
 def as_real(value: Any, place: str) -> Real:
-    return constant(as_formula(value, place), place)
+    return real(as_formula(value, place), place)
 
 
-def as_domain(value: Any, place: str) -> list[Axis]:
-    """Text; a set or a range; a pair of ends, for a closed interval; or a list of these, one for each input."""
+def _factors(value: Any, place: str) -> list[Axis]:
     if isinstance(value, str):
         return read_domain(value, place)
     if isinstance(value, range) and value.step == 1:
         return [integer_range(Fraction(value.start), Fraction(value.stop - 1), place)]
+    if isinstance(value, range) and value[limits.SET_MEMBERS :]:
+        raise InputError(f"this range has more than {limits.SET_MEMBERS:,} members. Use an interval.", place)
     if isinstance(value, set | frozenset | range):
         return [finite_set([as_real(member, place) for member in value], place)]
+    if isinstance(value, list) and len(value) == 2:
+        ends = zip(as_lists(value), (-math.inf, math.inf))
+        low, high = (None if end == infinite else as_real(end, place) for end, infinite in ends)
+        return [interval(low, high, (True, True), place)]
+    raise InputError(
+        'this is not a domain. Give text such as "bits" or "[0,1]", a set, a range or a pair of ends.', place
+    )
+
+
+def as_domain(value: Any, place: str) -> list[Axis]:
+    """Text; a set or a range; a pair of ends, for a closed interval; or a list of these, one for each input."""
     parts = as_lists(value)
-    if isinstance(parts, list) and parts:
-        if all(isinstance(part, str | set | frozenset | range | list) for part in parts):
-            return [axis for part in parts for axis in as_domain(part, place)]
-        if len(parts) == 2:
-            low, high = (None if end == side else as_real(end, place) for end, side in zip(parts, (-math.inf, math.inf)))
-            return [interval(low, high, (True, True), place)]
-    raise InputError('this is not a domain. Give text such as "bits" or "[0,1]", a set, a range or a pair of ends.', place)
+    if isinstance(parts, list) and parts and all(isinstance(p, str | set | frozenset | range | list) for p in parts):
+        return [axis for part in parts for axis in _factors(part, place)]
+    return _factors(parts, place)
+
+
+def _argument_names(function: Callable[..., Any]) -> list[str]:
+    try:
+        arguments = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [canonical(a.name) for a in arguments if a.kind in (a.POSITIONAL_ONLY, a.POSITIONAL_OR_KEYWORD)]
 
 
 def as_oracle(function: Callable[..., Any]) -> Oracle:
@@ -126,9 +157,7 @@ def as_oracle(function: Callable[..., Any]) -> Oracle:
     name = getattr(function, "__name__", type(function).__name__)
 
     def cell(value: Any) -> Cell:
-        if isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", None) == "b":
-            return bool(value)
-        number = None if isinstance(value, str) else _number(value, name)
+        number = None if isinstance(value, str) else value if isinstance(value, bool) else _number(value, name)
         if number is None:
             raise InputError(f"it returned a {type(value).__name__}. Return a number or a bool for each output.", name)
         return number
@@ -140,8 +169,8 @@ def as_oracle(function: Callable[..., Any]) -> Oracle:
         try:
             result = as_lists(function(*args))
         except Exception as error:
-            fault = f"called with {tuple(args)}, one argument for each input, it raised {error!r}."
+            fault = f"called with ({listed(map(exactly, point))}), one argument for each input, it raised {error!r}."
             raise InputError(f"{fault} Make it return a value on the whole domain.", name) from error
         return tuple(map(cell, result if isinstance(result, list) else [result]))
 
-    return Oracle(values, name)
+    return Oracle(values, name, _argument_names(function))

@@ -16,20 +16,33 @@ from uatproof.arithmetic.rational import Ratio
 from uatproof.errors import InputError, quoted
 from uatproof.formats.formula import call, check_depth, read_name
 from uatproof.formats.numbers import not_finite, read_decimal
-from uatproof.model.expression import Call, Expr, Number, Sum
+from uatproof.model.expression import Call, Expr, Number, Sum, Symbol
 
 _CALLS = {
     **{getattr(sympy, name): name for name in ("exp", "log", "sin", "cos", "tan", "atan", "erf", "tanh", "sign")},
-    **{sympy.Abs: "abs", sympy.Min: "min", sympy.Max: "max", sympy.Pow: "**", sympy.ITE: "if"},
-    **{sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Xor: "xor", sympy.Implies: "->"},
-    **{sympy.Eq: "==", sympy.Ne: "!=", sympy.Lt: "<", sympy.Le: "<=", sympy.Gt: ">", sympy.Ge: ">="},
+    sympy.Abs: "abs",
+    sympy.Min: "min",
+    sympy.Max: "max",
+    sympy.Pow: "**",
+    sympy.ITE: "if",
+    sympy.And: "and",
+    sympy.Or: "or",
+    sympy.Not: "not",
+    sympy.Xor: "xor",
+    sympy.Implies: "->",
+    sympy.Eq: "==",
+    sympy.Ne: "!=",
+    sympy.Lt: "<",
+    sympy.Le: "<=",
+    sympy.Gt: ">",
+    sympy.Ge: ">=",
 }
 _0, _1 = Number(Fraction(0)), Number(Fraction(1))
 
 
 def _atom(node: Any, place: str) -> Expr | None:
     if node.is_Symbol:
-        return read_name(node.name, place)
+        return Symbol(read_name(node.name, place).name)
     if node.is_Rational:
         return Number((Fraction if node.q == 1 else Ratio)(int(node.p), int(node.q)))
     if node.is_Float:
@@ -42,9 +55,21 @@ def _atom(node: Any, place: str) -> Expr | None:
     return Call("pi" if node is sympy.pi else "e", ()) if node is sympy.pi or node is sympy.E else None
 
 
+def _heaviside(z: Expr, at_zero: Expr) -> Expr | None:
+    """sympy's step takes its value at 0 as a second argument, which is 1/2 unless it is given."""
+    steps: dict[Fraction, Expr] = {
+        Fraction(0): Call("step_strict", (z,)),
+        Fraction(1, 2): Call("/", (Sum((Call("sign", (z,)),), (Fraction(1),), Fraction(1)), Number(Fraction(2)))),
+        Fraction(1): Call("step", (z,)),
+    }
+    return steps.get(at_zero.value) if isinstance(at_zero, Number) else None
+
+
 def _compound(node: Any, args: list[Expr], place: str) -> Expr | None:
     if node.is_Add:
-        terms = [(a.args[0], a.weights[0]) if isinstance(a, Sum) and len(a.args) == 1 else (a, Fraction(1)) for a in args]
+        terms = [
+            (a.args[0], a.weights[0]) if isinstance(a, Sum) and len(a.args) == 1 else (a, Fraction(1)) for a in args
+        ]
         terms.sort(key=lambda term: isinstance(term[0], Number))
         return Sum(tuple(arg for arg, _ in terms), tuple(weight for _, weight in terms))
     if node.is_Mul:
@@ -54,7 +79,7 @@ def _compound(node: Any, args: list[Expr], place: str) -> Expr | None:
     if node.func in _CALLS and not (node.func is sympy.log and len(args) > 1):
         return Call("^" if node.is_Pow and isinstance(args[1], Number) else _CALLS[node.func], tuple(args))
     if isinstance(node, sympy.Heaviside):
-        return Call("if", (Call("==", (args[0], _0)), args[1], Call("step", (args[0],))))
+        return _heaviside(*args)
     if isinstance(node, sympy.Equivalent):
         return Call("and", tuple(Call("not", (Call("xor", pair),)) for pair in pairwise(args)))
     if isinstance(node, sympy.functions.elementary.piecewise.ExprCondPair):
@@ -65,23 +90,41 @@ def _compound(node: Any, args: list[Expr], place: str) -> Expr | None:
     return call(node.func.__name__, args, None) if isinstance(node, AppliedUndef) else None
 
 
+def _is_entry(node: Any) -> bool:
+    return isinstance(node, sympy.matrices.expressions.matexpr.MatrixElement)
+
+
 def from_sympy(expression: Any, place: str) -> Expr:
-    def is_entry(node: Any) -> bool:
-        return isinstance(node, sympy.matrices.expressions.matexpr.MatrixElement)
+    symbols: dict[str, Any] = {}
 
     def visit(node: Any, args: list[Expr]) -> Expr:
-        if is_entry(node):
-            return read_name(f"{node.parent}_{node.i + 1}_{node.j + 1}", place)
-        formula = _compound(node, args, place) if args else _atom(node, place)
+        if _is_entry(node):
+            formula: Expr | None = Symbol(read_name(f"{node.parent}_{node.i + 1}_{node.j + 1}", place).name)
+        else:
+            formula = _compound(node, args, place) if args else _atom(node, place)
         if formula is None:
-            raise InputError(f"sympy's {quoted(type(node).__name__)} is not in the formula language. Rewrite it.", place)
+            raise InputError(
+                f"sympy's {quoted(type(node).__name__)} is not in the formula language. Rewrite it.", place
+            )
+        if isinstance(formula, Symbol) and symbols.setdefault(formula.name, node) != node:
+            raise InputError(f"two different symbols are both read as {quoted(formula.name)}. Rename one.", place)
         return formula
 
     if not isinstance(expression, sympy.Basic) or getattr(expression, "is_Matrix", False):
-        raise InputError(f"one expression is wanted here, not a {type(expression).__name__}.", place)
-    formulas = fold([expression.as_expr() if expression.is_Poly else expression], visit, is_entry)
+        raise InputError(f"one expression is wanted here, not a {type(expression).__name__}. Give one.", place)
+    try:
+        formulas = fold([expression.as_expr() if expression.is_Poly else expression], visit, _is_entry)
+    except RecursionError:
+        raise InputError("this is nested too deeply for sympy. Name the inner parts as units.", place) from None
     check_depth(formulas, place)
     return formulas[0]
+
+
+def entries(matrix: Any) -> Any:
+    """A matrix or array as nested lists. One whose size is not known stays as it is."""
+    if isinstance(matrix, sympy.MatrixExpr) and all(isinstance(size, int | sympy.Integer) for size in matrix.shape):
+        matrix = matrix.as_explicit()
+    return matrix.tolist() if hasattr(matrix, "tolist") else matrix
 
 
 def _rational(value: Fraction) -> Any:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 
 from uatproof.errors import InputError, counted, quoted
 from uatproof.formats.formula import canonical
@@ -16,7 +15,12 @@ from uatproof.formats.numbers import SIGNED, read_decimal
 from uatproof.model.specification import Cell, Table
 
 _SEPARATORS = ",;\t| "
+_SAMPLE_ROWS = 200
 _TRUTHS = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
+# A spreadsheet's #N/A, #REF! and #### are cells that went wrong, not comments.
+_NOT_A_ROW = re.compile(r"\s*#(?:[\s\da-z+-]|[A-Z][a-z]|#+ \w|$)|(?=.*[-=]{3})[\s|:+=-]*$")
+_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_THOUSANDS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _Row = tuple[int, list[str]]
 
 
@@ -24,80 +28,108 @@ _Row = tuple[int, list[str]]
 def _value(cell: str) -> Cell | None:
     if cell.lower() in _TRUTHS:
         return _TRUTHS[cell.lower()]
-    top, slash, bottom = cell.replace(",", ".").partition("/")
+    top, slash, bottom = _DECIMAL_COMMA.sub(".", cell).partition("/")
     if not SIGNED.fullmatch(top) or (slash and not SIGNED.fullmatch(bottom)):
         return None
     try:
-        return read_decimal(top, None) / (read_decimal(bottom, None) if slash else 1)
+        return read_decimal(top, None) / read_decimal(bottom, None) if slash else read_decimal(top, None)
     except (InputError, ZeroDivisionError):
         return None
 
 
-def _rows(text: str, separator: str, source: str) -> Iterator[_Row]:
+def _rows(lines: Sequence[str], separator: str, source: str) -> Iterator[_Row]:
     """The rows that hold anything, with their line numbers."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells) and not cells[0].startswith("#"):
+            if any(cells):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"this is not a table ({error}). Save it as CSV.", f"{source}:{reader.line_num}") from None
 
 
-def _values_in(cells: list[str]) -> int:
-    return sum(_value(cell) is not None for cell in cells)
-
-
 def _is_data(cells: list[str]) -> bool:
     """Data has no words, or is mostly numbers: a slip in the first row must not turn it into a header."""
-    filled = [cell for cell in cells if cell]
-    numbers = sum(isinstance(_value(cell), Fraction) for cell in filled)
-    return len(filled) > 1 and (_values_in(filled) == len(filled) or 2 * numbers > len(filled))
+    values = [_value(cell) for cell in cells if cell]
+    numbers = sum(isinstance(value, Fraction) for value in values)
+    return len(values) > 1 and (all(value is not None for value in values) or 2 * numbers > len(values))
+
+
+def _separator(lines: Sequence[str], source: str) -> str:
+    """The separator under which the first rows have the most values, less their other cells."""
+
+    def fit(separator: str) -> int:
+        try:
+            rows = [cells for _, cells in islice(_rows(lines, separator, source), _SAMPLE_ROWS) if _is_data(cells)]
+        except InputError:
+            return 0
+        return sum(-1 if _value(cell) is None else 1 for cells in rows for cell in cells if cell)
+
+    return max(_SEPARATORS, key=fit)
 
 
 def _header(above: list[_Row], line: int, source: str) -> _Row:
     if not above:
-        raise InputError("the table has no header. Name the columns in a row above, as in x1,x2,y.", f"{source}:{line}")
+        fix = "Name the columns in a row above that is not a comment, as in x1,x2,y."
+        raise InputError(f"the table has no header. {fix}", f"{source}:{line}")
     header_line, names = above[-1]
+    place = f"{source}:{header_line}"
     for name in names:
         if isinstance(_value(name), Fraction):
-            fault = f"this row mixes words and numbers such as {quoted(name)}, so it is neither a header nor data."
-            raise InputError(f"{fault} Write names in the header, and a number in every cell below.", f"{source}:{header_line}")
+            fault = f"this row has the number {quoted(name)} but not all numbers, so it is neither a header nor data."
+            raise InputError(f"{fault} Write names in the header, and a number in every cell below.", place)
     if len(above) > 1 and [bool(cell) for cell in above[-2][1]] == [bool(name) for name in names]:
         fault = f"both this row and line {above[-2][0]} could be the header."
-        raise InputError(f"{fault} Keep one, with only numbers below it.", f"{source}:{header_line}")
+        raise InputError(f"{fault} Keep one, with only numbers below it.", place)
     return header_line, names
 
 
-def read_table(text: str, source: str) -> Table:
-    def fit(separator: str) -> int:
-        return sum(_values_in(cells) for _, cells in islice(_rows(text, separator, source), 200) if _is_data(cells))
+def _refuse_thousands(data: list[_Row], source: str) -> None:
+    """1,500 is one and a half or fifteen hundred. So is 1.500, in a table that has decimal commas."""
+    lines = {cell: line for line, cells in reversed(data) for cell in cells}
+    has_commas = any("," in cell for cell in lines)
+    for cell, line in lines.items() if has_commas else ():
+        if match := _THOUSANDS.fullmatch(cell):
+            choice = f"{cell.replace(match[1], '')}, or {cell}0"
+            raise InputError(f"{quoted(cell)} could mean two things. Write {choice}.", f"{source}:{line}")
 
-    rows = list(_rows(text, max(_SEPARATORS, key=fit), source))
+
+def _without_row_numbers(names: list[str], data: list[_Row]) -> list[_Row]:
+    """pandas and R put row numbers in a first column that has no name."""
+    firsts = [cells[0] for _, cells in data]
+    if names[0] or all(firsts != [str(i + start) for i in range(len(data))] for start in (0, 1)):
+        return data
+    return [(line, ["", *cells[1:]]) for line, cells in data]
+
+
+def _values(cells: list[str], names: list[str], place: str) -> tuple[Cell, ...]:
+    values = []
+    for name, cell in zip_longest(names, cells, fillvalue=""):
+        if name:
+            if (value := _value(cell)) is None:
+                fault = f"{quoted(cell)} is not a number" if cell else "a cell is empty"
+                fix = "Write one, or delete the row to leave it free."
+                raise InputError(f"{fault}, in column {quoted(name)}. {fix}", place)
+            values.append(value)
+        elif cell:
+            fault = f"this row has a value outside the header's {counted(sum(map(bool, names)), 'column')}."
+            raise InputError(f"{fault} Name every column, and write decimals with a point.", place)
+    return tuple(values)
+
+
+def read_table(text: str, source: str) -> Table:
+    lines = ["\n" if _NOT_A_ROW.match(line) else line + "\n" for line in text.split("\n")]
+    rows = list(_rows(lines, _separator(lines, source), source))
     first = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
     if first is None:
-        raise InputError("the table has no rows of numbers. Write a header such as x1,x2,y and rows such as 0,1,1.", source)
+        fix = "Write a header such as x1,x2,y and rows such as 0,1,1."
+        raise InputError(f"the table has no rows of numbers. {fix}", source)
     header_line, names = _header(rows[:first], rows[first][0], source)
-    kept = [i for i, name in enumerate(names) if name]
-    columns = [canonical(re.sub(r"(?<=[^\W\d_]) (?=\d+$)", "", names[i])) for i in kept]
+    columns = [canonical(re.sub(r"(?<=[^\W\d_])\s(?=\d+$)", "", name)) for name in names if name]
     if len(set(columns)) < len(columns):
         raise InputError("two columns have the same name. Rename one.", f"{source}:{header_line}")
-    data = [row for row in rows[first:] if row[1] != names]
-    # pandas and R put row numbers in a first column that has no name.
-    numbered = not names[0] and any([cells[0] for _, cells in data] == [str(i + k) for i in range(len(data))] for k in (0, 1))
-    values = []
-    for line, cells in data:
-        place = f"{source}:{line}"
-        if any(cell and (i >= len(names) or not names[i]) for i, cell in enumerate(cells) if i or not numbered):
-            fault = f"this row has a value outside the header's {counted(len(kept), 'column')}."
-            raise InputError(f"{fault} Name every column, and write decimals with a point.", place)
-        row = []
-        for i, column in zip(kept, columns):
-            cell = cells[i] if i < len(cells) else ""
-            if (value := _value(cell)) is None:
-                found = f"{quoted(cell)} is not a number" if cell else "a cell is empty"
-                raise InputError(f"{found}, in column {quoted(column)}. Write one, or delete the row to leave it free.", place)
-            row.append(value)
-        values.append(tuple(row))
+    data = _without_row_numbers(names, [row for row in rows[first:] if row[1] != names])
+    _refuse_thousands(data, source)
+    values = [_values(cells, names, f"{source}:{line}") for line, cells in data]
     return Table(columns, values, [line for line, _ in data], source)

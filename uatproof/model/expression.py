@@ -31,6 +31,10 @@ class Name(Expr):
     args: tuple[Expr, ...] = ()
 
 
+class Symbol(Name):
+    """A name that was made as a variable in Python. It is one even if it is called e or pi."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Previous(Expr):
     """The value that a unit or input had one step earlier."""
@@ -92,3 +96,7 @@ def bind(roots: Sequence[Expr], meanings: Mapping[str, Expr]) -> list[Expr]:
 def names_in(roots: Iterable[Expr]) -> list[Name | Previous]:
     """The names that these formulas use themselves, not through a unit."""
     return [node for node in postorder(roots, is_unit) if isinstance(node, Name | Previous)]
+
+
+def symbols_in(roots: Iterable[Expr]) -> set[str]:
+    return {node.name for node in names_in(roots) if isinstance(node, Symbol)}

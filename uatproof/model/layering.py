@@ -2,83 +2,108 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
+from uatproof import limits
 from uatproof.algebra.graph import fold, postorder
 from uatproof.errors import InputError, listed
-from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, is_unit
+from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, is_unit, names_in
 from uatproof.model.layers import Layer, Weight, Z
-from uatproof.model.network import Network, spread
+from uatproof.model.network import Network
 from uatproof.model.notation import text
 
+_Row = dict[str | None, Weight]
+"""The weight of each input or unit in a sum, and under None its bias."""
 
-def _affine(formula: Expr, parameters: set[str]) -> dict[str | None, Weight] | None:
-    """The weight of each input or unit in a formula, and under None its bias, if it is written as such a sum."""
+_0, _1 = Fraction(0), Fraction(1)
 
-    def is_weight(node: Expr) -> bool:
-        return not any(
-            is_unit(n) or (isinstance(n, Name | Previous) and n.name not in parameters) for n in postorder([node], is_unit)
-        )
 
-    def times(a: Weight, b: Weight) -> Weight:
-        if isinstance(a, Fraction) and isinstance(b, Fraction):
-            return b if a == 1 else a if b == 1 else a * b
-        if isinstance(a, Expr) and isinstance(b, Expr):
-            return Call("*", (a, b))
-        number, other = (a, b) if isinstance(a, Fraction) else (b, a)
-        return other if number == 1 else Sum((other,), (number,))  # type: ignore[arg-type]
+def _as_weight(formula: Expr) -> Weight:
+    return formula.value if isinstance(formula, Number) else formula
 
-    def as_formula(weight: Weight) -> Expr:
-        return Number(weight) if isinstance(weight, Fraction) else weight
 
-    found: dict[str | None, Weight] = {}
+def _as_formula(weight: Weight) -> Expr:
+    return weight if isinstance(weight, Expr) else Number(weight)
+
+
+def _times(a: Weight, b: Weight) -> Weight:
+    if a is _1 or b == 1:
+        return b if a is _1 else a
+    if isinstance(a, Expr):
+        return Call("*", (a, b)) if isinstance(b, Expr) else Sum((a,), (b,))
+    return Sum((b,), (a,)) if isinstance(b, Expr) else a * b
+
+
+def _plus(a: Weight, b: Weight) -> Weight:
+    if isinstance(a, Expr) or isinstance(b, Expr):
+        return Sum((_as_formula(a), _as_formula(b)), (_1, _1))
+    return a + b
+
+
+def _affine(formula: Expr, varying: Container[Expr]) -> _Row | None:
+    """The formula's row, if it is written as a weighted sum. ``varying`` has its parts that are not weights."""
+    row: _Row = {}
+    stack: list[tuple[Weight, Expr]] = [(_1, formula)]
 
     def add(key: str | None, weight: Weight) -> None:
-        old = found.get(key, Fraction(0))
-        if isinstance(old, Fraction) and isinstance(weight, Fraction):
-            found[key] = old + weight if old else weight
-        else:
-            found[key] = weight if old == 0 else Sum((as_formula(old), as_formula(weight)), (Fraction(1), Fraction(1)))
+        row[key] = _plus(row[key], weight) if key in row else weight
 
-    stack: list[tuple[Weight, Expr]] = [(Fraction(1), formula)]
     while stack:
         weight, node = stack.pop()
         function = node.function if isinstance(node, Call) else None
         if isinstance(node, Sum):
-            add(None, times(weight, node.bias) if node.bias else node.bias)
-            stack += [(times(weight, w), arg) for w, arg in zip(node.weights, node.args)]
-        elif isinstance(node, Unit) or (isinstance(node, Name) and node.name not in parameters):
+            if node.bias:
+                add(None, _times(weight, node.bias))
+            stack += [(_times(weight, w), arg) for w, arg in zip(node.weights[::-1], node.args[::-1])]
+        elif node not in varying:
+            add(None, _times(weight, _as_weight(node)))
+        elif isinstance(node, Name | Unit):
             add(node.name, weight)
-        elif is_weight(node):
-            add(None, times(weight, node.value if isinstance(node, Number) else node))
-        elif function == "*" and any(map(is_weight, node.args)):
-            factor, rest = node.args if is_weight(node.args[0]) else node.args[::-1]
-            stack.append((times(weight, factor.value if isinstance(factor, Number) else factor), rest))
-        elif function == "/" and isinstance(node.args[1], Number) and node.args[1].value:
-            stack.append((times(weight, 1 / node.args[1].value), node.args[0]))
+        elif function == "sum":
+            stack += [(weight, arg) for arg in node.args]
+        elif function == "*" and not all(arg in varying for arg in node.args):
+            factor, rest = node.args[::-1] if node.args[0] in varying else node.args
+            stack.append((_times(weight, _as_weight(factor)), rest))
+        elif function == "/" and node.args[1] not in varying:
+            by = _as_weight(node.args[1])
+            inverse = 1 / by if isinstance(by, Fraction) and by else Call("/", (Number(_1), node.args[1]))
+            stack.append((_times(weight, inverse), node.args[0]))
         else:
             return None
-    return found
+    return row
 
 
-def _split(unit: Unit, parameters: set[str]) -> tuple[Expr, dict[str | None, Weight]] | None:
+def _split(unit: Unit, parameters: set[str]) -> tuple[Expr, _Row] | None:
     """The unit as an activation in z, and the sum that it is applied to."""
-    sums: dict[Expr, dict[str | None, Weight]] = {}
+    varying: set[Expr] = set()
+    for node in postorder([unit.formula], is_unit):
+        if isinstance(node, Previous):
+            return None
+        if (
+            is_unit(node)
+            or (isinstance(node, Name) and node.name not in parameters)
+            or not varying.isdisjoint(node.args)
+        ):
+            varying.add(node)
+    rows: dict[Expr, _Row] = {}
 
     def is_sum(node: Expr) -> bool:
-        if node not in sums and (found := _affine(node, parameters)) and found.keys() - {None}:
-            sums[node] = found
-        return node in sums
+        if node in varying and node not in rows and (row := _affine(node, varying)):
+            rows[node] = row
+        return node in rows
 
-    postorder([unit.formula], is_sum)
-    if len({text(node) for node in sums}) != 1:
+    def visit(node: Expr, args: list[Expr]) -> Expr:
+        return Z if node in rows else replace(node, args=tuple(args))  # type: ignore[type-var]
+
+    [activation] = fold([unit.formula], visit, is_sum)
+    if not rows or (len(rows) > 1 and len(set(map(text, rows))) > 1):
         return None
-    marked = {node: Z for node in sums}
-    [activation] = fold([unit.formula], lambda n, args: marked.get(n) or replace(n, args=tuple(args)), marked.__contains__)  # type: ignore[type-var]
-    if any(isinstance(node, Previous) for node in postorder([activation])) or "z" in parameters:
+    if any(node is not Z and node.name == "z" for node in names_in([activation])):
         return None
-    return activation, next(iter(sums.values()))
+    return activation, next(iter(rows.values()))
 
 
 def to_layers(network: Network) -> list[Layer]:
@@ -87,27 +112,29 @@ def to_layers(network: Network) -> list[Layer]:
     def refuse(cause: str) -> InputError:
         return InputError(f"{network.source} is not a stack of layers: {cause}. Save it as formulas, in a .net file.")
 
-    depths: dict[str, int] = dict.fromkeys(network.inputs, 0)
-    rows: dict[int, list[tuple[str, Expr, dict[str | None, Weight]]]] = {}
-    for unit in spread(network.units, network.inputs):
-        assert isinstance(unit, Unit)
-        parts = _split(unit, set(network.parameters))
-        used = [name for name in parts[1] if name is not None] if parts else []
-        if parts is None or any(name not in depths for name in used):
+    network = network.written_out()
+    parameters, depths = set(network.parameters), dict.fromkeys(network.inputs, 0)
+    stack: dict[int, dict[str, tuple[Expr, _Row]]] = {}
+    for unit in network.units:
+        parts = _split(unit, parameters)
+        if parts is None:
             raise refuse(f"{unit.name} is not an activation of one weighted sum")
-        if len({depths[name] for name in used}) > 1:
+        below = {depths[name] for name in parts[1] if name}
+        if len(below) > 1:
             raise refuse(f"{unit.name} has a skip edge")
-        depths[unit.name] = depths[used[0]] + 1
-        rows.setdefault(depths[unit.name], []).append((unit.name, *parts))
+        depths[unit.name] = below.pop() + 1
+        stack.setdefault(depths[unit.name], {})[unit.name] = parts
     outputs = [unit.name for unit in network.outputs]
-    if {name for name, _, _ in rows[len(rows)]} != set(outputs):
+    if stack[len(stack)].keys() != set(outputs):
         raise refuse(f"its last layer is not just the outputs, {listed(outputs)}")
-    rows[len(rows)].sort(key=lambda row: outputs.index(row[0]))
-    layers, sources, zero = [], list(network.inputs), Fraction(0)
-    for depth, units in sorted(rows.items()):
-        if len({text(activation) for _, activation, _ in units}) > 1:
+    names = [list(network.inputs), *(list(stack[depth]) for depth in range(1, len(stack))), outputs]
+    if sum((len(sources) + 1) * len(units) for sources, units in pairwise(names)) > limits.WEIGHTS:
+        raise refuse(f"its matrices would have more than {limits.WEIGHTS:,} weights")
+    layers = []
+    for depth, (sources, units) in enumerate(pairwise(names), 1):
+        activations, rows = zip(*(stack[depth][name] for name in units))
+        if len(set(map(text, activations))) > 1:
             raise refuse(f"layer {depth} mixes activations")
-        weights = [[found.get(name, zero) for name in sources] for _, _, found in units]
-        sources = [name for name, _, _ in units]
-        layers.append(Layer(weights, [found.get(None, zero) for _, _, found in units], units[0][1], sources))
+        weights = [[row.get(name, _0) for name in sources] for row in rows]
+        layers.append(Layer(weights, [row.get(None, _0) for row in rows], activations[0], units))
     return layers

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
-from uatproof.algebra.graph import fold, postorder
-from uatproof.errors import InputError, counted, listed, quoted
-from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, bind, is_unit, names_in
-from uatproof.model.network import Network, assemble, constants_besides, fresh_names, natural_order, spread
-from uatproof.model.notation import text
+from uatproof.errors import InputError, counted, quoted
+from uatproof.model.expression import Call, Expr, Name, Previous, Sum, Unit, bind, names_in, symbols_in
+from uatproof.model.network import (
+    Network,
+    check_distinct,
+    check_input_count,
+    constants_besides,
+    fresh_names,
+    natural_order,
+)
 
 Weight = Fraction | Expr
 """A number, or a formula in parameters."""
@@ -28,7 +33,7 @@ class Layer:
     names: Sequence[str] | None = None
 
 
-def _check_shape(layer: Layer, width: int, place: str, sources: str) -> None:
+def _check_shape(layer: Layer, width: int, is_first: bool, place: str) -> None:
     rows, columns = len(layer.weights), len(layer.weights[0]) if layer.weights else 0
     if not columns:
         raise InputError("the weights are empty. Give one row for each unit, such as [[1, -1], [-1, 1]].", place)
@@ -38,7 +43,12 @@ def _check_shape(layer: Layer, width: int, place: str, sources: str) -> None:
             raise InputError(f"{fault} Make them equally long.", place)
     if columns != width:
         fix = "Transpose them: W has one row for each unit." if rows == width else "Give one column for each."
-        raise InputError(f"the weights have {counted(columns, 'column')}, but there {sources}. {fix}", place)
+        sources = (
+            f"the network has {counted(width, 'input')}"
+            if is_first
+            else f"the layer before has {counted(width, 'unit')}"
+        )
+        raise InputError(f"the weights have {counted(columns, 'column')}, but {sources}. {fix}", place)
     for what, entries in ("bias", layer.bias), ("names", layer.names or layer.bias):
         if len(entries) != rows:
             fault = f"the weights have {counted(rows, 'row')}, but '{what}' has length {len(entries)}."
@@ -51,11 +61,43 @@ def _pre_activation(row: Sequence[Weight], bias: Weight, sources: tuple[Expr, ..
         return Sum(sources, numbers, bias)
     pairs = [(x, w) if isinstance(w, Fraction) else (Call("*", (w, x)), Fraction(1)) for w, x in zip(row, sources)]
     pairs += [] if isinstance(bias, Fraction) else [(bias, Fraction(1))]
-    return Sum(tuple(x for x, _ in pairs), tuple(w for _, w in pairs), bias if isinstance(bias, Fraction) else Fraction(0))
+    return Sum(
+        tuple(x for x, _ in pairs), tuple(w for _, w in pairs), bias if isinstance(bias, Fraction) else Fraction(0)
+    )
 
 
 def numbered(stem: str, count: int) -> list[str]:
     return [stem] if count == 1 else [f"{stem}{i + 1}" for i in range(count)]
+
+
+def _unit_names(layers: Sequence[Layer], taken: Sequence[str]) -> list[str]:
+    """The names given, and for other units h1, h2, ... and y1, y2, ..."""
+    given = [name for layer in layers for name in layer.names or [""] * len(layer.weights)]
+    width = len(layers[-1].weights)
+    usual = [*(f"h{i + 1}" for i in range(len(given) - width)), *numbered("y", width)]
+    fresh = fresh_names((u for u, name in zip(usual, given) if not name), [*taken, *filter(None, given)])
+    return [name or fresh[u] for u, name in zip(usual, given)]
+
+
+def _parameters(layers: Sequence[Layer], declared: Sequence[str] | None, source: str) -> Sequence[str]:
+    weights = [w for layer in layers for row in (*layer.weights, layer.bias) for w in row if isinstance(w, Expr)]
+    in_activations = names_in(layer.activation for layer in layers)
+    mentioned = [*names_in(weights), *(n for n in in_activations if isinstance(n, Previous) or n.name != "z")]
+    constants = constants_besides(symbols_in(mentioned))
+    if declared is None:
+        declared = sorted({node.name for node in mentioned} - constants.keys(), key=natural_order)
+    known = {*declared, *constants}
+    for node in mentioned:
+        if isinstance(node, Previous):
+            raise InputError("a layer cannot use prev(). Write the network as formulas.", node.place or source)
+        if node.name not in known:
+            fix = f"Write a number, or declare it with 'parameters: [{node.name[:40]}]'."
+            raise InputError(f"unknown name {quoted(node.name)}. {fix}", node.place or source)
+    return declared
+
+
+def _bound(weights: Sequence[Weight], meanings: Mapping[str, Expr]) -> list[Weight]:
+    return [bind([weight], meanings)[0] if isinstance(weight, Expr) else weight for weight in weights]
 
 
 def from_layers(
@@ -68,32 +110,19 @@ def from_layers(
     if not layers:
         raise InputError("there are no layers. Give at least one.", source)
     inputs = inputs or numbered("x", len(layers[0].weights[0]) if layers[0].weights else 0)
-    places = [f"{source}, layer {i + 1}" for i in range(len(layers))]
-    symbolic = [w for layer in layers for row in (*layer.weights, layer.bias) for w in row if isinstance(w, Expr)]
-    mentioned = [*names_in(symbolic), *(n for n in names_in(layer.activation for layer in layers) if n.name != "z")]
-    if parameters is None:
-        parameters = sorted({node.name for node in mentioned} - constants_besides(()).keys(), key=natural_order)
+    check_input_count(len(inputs), source)
+    for depth, (layer, width) in enumerate(zip(layers, [len(inputs), *(len(layer.weights) for layer in layers)])):
+        _check_shape(layer, width, not depth, f"{source}, layer {depth + 1}")
+    parameters = _parameters(layers, parameters, source)
+    names = _unit_names(layers, [*inputs, *parameters])
+    roles = {"an input": inputs, "a parameter": parameters, "a unit": names}
+    check_distinct({role: [Name(name) for name in group] for role, group in roles.items()}, source)
     constants = constants_besides(parameters)
-    for node in mentioned:
-        if isinstance(node, Previous) or node.name not in (*parameters, *constants):
-            fix = f"Write a number, or declare it with 'parameters: [{node.name}]'."
-            raise InputError(f"unknown name {quoted(node.name)}. {fix}", node.place or source)
-    widths = [len(layer.weights) for layer in layers]
-    hidden = iter(f"h{i + 1}" for i in range(sum(widths)))
     units: list[Unit] = []
-    taken = {*inputs, *parameters, *(name for layer in layers for name in layer.names or ())}
     sources: tuple[Expr, ...] = tuple(Name(name) for name in inputs)
-    for depth, (layer, place) in enumerate(zip(layers, places)):
-        count = counted(len(sources), "unit" if depth else "input")
-        feeding = f"{'is' if len(sources) == 1 else 'are'} {count}{' in the layer before' if depth else ''}"
-        _check_shape(layer, len(sources), place, feeding)
-        usual = numbered("y", widths[-1]) if depth == len(layers) - 1 else [next(hidden) for _ in layer.weights]
-        names = layer.names or list(fresh_names(usual, taken).values())
-        sums = [_pre_activation(row, bias, sources) for row, bias in zip(layer.weights, layer.bias)]
-        sums = bind(sums, constants) if symbolic else sums
-        made = [Unit(name, tuple(bind([layer.activation], {**constants, "z": z}))) for name, z in zip(names, sums)]
-        units, sources = units + made, tuple(made)
-    zero = Number(Fraction(0))
-    declarations = {"inputs": [Name(name) for name in inputs], "parameters": [Name(name) for name in parameters]}
-    checked = assemble([(Name(unit.name), zero) for unit in units], declarations, source)
-    return replace(checked, units=tuple(units), outputs=tuple(units[-widths[-1] :]))
+    for layer in layers:
+        for row, bias in zip(layer.weights, _bound(layer.bias, constants)):
+            z = _pre_activation(_bound(row, constants), bias, sources)
+            units.append(Unit(names[len(units)], tuple(bind([layer.activation], {**constants, "z": z}))))
+        sources = tuple(units[-len(layer.weights) :])
+    return Network(tuple(inputs), tuple(units), tuple(units[-len(sources) :]), tuple(parameters), source=source)

@@ -3,17 +3,42 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from uatproof import limits
 from uatproof.algebra.graph import postorder
 from uatproof.errors import InputError, Place, counted, listed, quoted, suggestion
-from uatproof.model.expression import Call, Expr, Name, Previous, Unit, bind, is_unit, names_in, rewrite
+from uatproof.model.expression import (
+    Call,
+    Expr,
+    Name,
+    Number,
+    Previous,
+    Sum,
+    Unit,
+    bind,
+    is_unit,
+    names_in,
+    rewrite,
+    symbols_in,
+)
 from uatproof.model.functions import CONSTANTS, FUNCTIONS, OF_MANY_INPUTS
 
 NUMBERED = re.compile(r"x(0|[1-9][0-9]*)")
 _OUTPUT = re.compile(r"y([0-9]*)")
+_FOREIGN_WORDS = {
+    "nand": "not (a and b)",
+    "nor": "not (a or b)",
+    "xnor": "not (a xor b)",
+    "iff": "a == b",
+    "implies": "a -> b",
+    "true": "1",
+    "false": "0",
+    "mod": "parity(...) for a sum modulo 2",
+}
+"""Words that other notations use. Taken for inputs, they would turn ``a nand b`` into a product of three."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +50,7 @@ class Network:
     parameters: tuple[str, ...] = ()
     declared: bool = True
     """Whether the inputs were listed. If they were only inferred, a claim may add numbered ones."""
-    source: str = field(default="the network", compare=False)
+    source: str = "the network"
 
     @property
     def is_recurrent(self) -> bool:
@@ -36,18 +61,36 @@ class Network:
         outputs = set(self.outputs)
         return [unit for unit in self.units if unit not in outputs]
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.inputs, *self.parameters, *(unit.name for unit in self.units)]
+
+    @property
+    def can_widen(self) -> bool:
+        return not self.declared and (not self.inputs or any(map(NUMBERED.fullmatch, self.inputs)))
+
     def widened(self, names: Iterable[str], place: Place | str | None = None) -> Network:
         """The network with the further inputs that a claim may bring: higher numbers, or x if there are none."""
-        names = set(names) - {*self.inputs, *self.parameters, *(unit.name for unit in self.units)}
-        numbered = {name for name in names if NUMBERED.fullmatch(name) and name != "x0"}
-        if self.declared or (self.inputs and not any(map(NUMBERED.fullmatch, self.inputs))):
+        if not self.can_widen:
             return self
+        names = set(names).difference(self.names)
+        numbered = {name for name in names if NUMBERED.fullmatch(name) and name != "x0"}
         more = numbered or (names & {"x"} if not self.inputs else set())
-        return replace(self, inputs=_completed({*self.inputs, *more}, self, place))
+        return replace(self, inputs=_completed({*self.inputs, *more}, self.names, place))
+
+    def rewritten(self, change: Callable[[Expr], Expr]) -> Network:
+        """The network with a change applied to every node. A unit must stay a unit."""
+        units = {old: new for old, new in zip(self.units, rewrite(self.units, change)) if isinstance(new, Unit)}
+        return replace(self, units=tuple(units.values()), outputs=tuple(units[output] for output in self.outputs))
+
+    def written_out(self) -> Network:
+        """The network with parity(x) as parity(x1, ..., xn). Its inputs must be final."""
+        if "x" in self.names or not any(map(passes_all_inputs, postorder(self.units))):
+            return self
+        return self.rewritten(_spreading(self))
 
     def renamed(self, names: Mapping[str, str], inputs: Mapping[str, Expr] | None = None) -> Network:
         """The same network under other names, with formulas put in for some inputs."""
-        spread_out = spread(self.units, self.inputs)
 
         def change(node: Expr) -> Expr:
             if inputs and isinstance(node, Name) and node.name in inputs:
@@ -56,14 +99,19 @@ class Network:
                 return replace(node, name=names[node.name])
             return node
 
-        units = dict(zip(self.units, rewrite(spread_out, change)))
-        return Network(
-            tuple(names.get(name, name) for name in self.inputs),
-            tuple(unit for unit in units.values() if isinstance(unit, Unit)),
-            tuple(unit for output in self.outputs if isinstance(unit := units[output], Unit)),
-            tuple(names.get(name, name) for name in self.parameters),
-            source=self.source,
+        return replace(
+            self.written_out().rewritten(change),
+            inputs=tuple(names.get(name, name) for name in self.inputs),
+            parameters=tuple(names.get(name, name) for name in self.parameters),
+            declared=True,
         )
+
+    def printable(self) -> Network:
+        """The same network in a form whose text reads back, although it may use e or pi as names of its own."""
+        one = (Number(Fraction(1)),)
+        spelled = {"e": Call("exp", one), "pi": Sum((Call("atan", one),), (Fraction(4),))}
+        hidden = {name: spelled[name] for name in self.names if name in spelled}
+        return self.rewritten(lambda n: hidden.get(n.function, n) if isinstance(n, Call) else n) if hidden else self
 
 
 def natural_order(name: str) -> list[tuple[str, int, str]]:
@@ -71,13 +119,14 @@ def natural_order(name: str) -> list[tuple[str, int, str]]:
     return [(word.lower(), len(digits), digits) for word, digits in re.findall(r"(\D*)(\d*)", name)] + [(name, 0, "")]
 
 
-def _completed(inputs: set[str], network: Network, place: Place | str | None) -> tuple[str, ...]:
+def _completed(inputs: set[str], taken: Iterable[str], place: Place | str | None) -> tuple[str, ...]:
     """The inputs in natural order, with the gaps between numbered ones filled."""
     digits = max((match[1] for name in inputs if (match := NUMBERED.fullmatch(name))), key=natural_order, default="0")
     if len(digits) > 9 or int(digits) > limits.INPUTS:
-        raise InputError(f"{quoted('x' + digits)} would make more than {limits.INPUTS:,} inputs. Number them from x1.", place)
-    taken = {*network.parameters, *(unit.name for unit in network.units)}
-    return tuple(sorted(inputs | {f"x{i + 1}" for i in range(int(digits))} - taken, key=natural_order))
+        fault = f"{quoted('x' + digits)} would make more than {limits.INPUTS:,} inputs."
+        raise InputError(f"{fault} Number them from x1.", place)
+    gaps = {f"x{i + 1}" for i in range(int(digits))}.difference(taken)
+    return tuple(sorted(inputs | gaps, key=natural_order))
 
 
 def passes_all_inputs(node: Expr) -> bool:
@@ -87,23 +136,57 @@ def passes_all_inputs(node: Expr) -> bool:
     return isinstance(node.args[0], Name) and node.args[0].name == "x"
 
 
-def spread(formulas: Sequence[Expr], inputs: Sequence[str]) -> list[Expr]:
-    """Write out parity(x) as parity(x1, ..., xn)."""
-    numbered = tuple(Name(name) for name in inputs if NUMBERED.fullmatch(name))
-    if "x" in inputs or not numbered:
-        return list(formulas)
-    return rewrite(formulas, lambda n: replace(n, args=numbered) if isinstance(n, Call) and passes_all_inputs(n) else n)
+def _spreading(network: Network) -> Callable[[Expr], Expr]:
+    numbered = tuple(Name(name) for name in network.inputs if NUMBERED.fullmatch(name))
+
+    def change(node: Expr) -> Expr:
+        if not (isinstance(node, Call) and passes_all_inputs(node)):
+            return node
+        if not numbered:
+            fix = f"Write them out, as in {node.function}(a, b, c), or start the network with 'inputs: x1, x2, x3'."
+            raise InputError(f"x stands for the inputs x1, ..., xn, but there are none. {fix}", node.place)
+        return replace(node, args=numbered)
+
+    return change
+
+
+def spread(formulas: Sequence[Expr], network: Network) -> list[Expr]:
+    """Write out parity(x) as parity(x1, ..., xn), unless the network has an x of its own."""
+    return list(formulas) if "x" in network.names else rewrite(formulas, _spreading(network), into_units=False)
 
 
 def used_names(formulas: Sequence[Expr]) -> list[Name | Previous]:
     """The names in the formulas, without an x that may stand for all inputs."""
-    return [n for n in postorder(formulas, lambda n: is_unit(n) or passes_all_inputs(n)) if isinstance(n, Name | Previous)]
+    nodes = postorder(formulas, lambda node: is_unit(node) or passes_all_inputs(node))
+    return [node for node in nodes if isinstance(node, Name | Previous)]
 
 
-def unknown_name(node: Name | Previous, known: Sequence[str], explanation: str) -> InputError:
-    if node.name in FUNCTIONS:
-        return InputError(f"'{node.name}' is a function. Write {node.name}(...), with no space.", node.place)
+def _refuse_reserved(node: Name | Previous) -> None:
+    """Refuse a name that nothing defines, if it was surely meant as something else."""
+    word = node.name.lower()
+    if word in FUNCTIONS or word == "prev":
+        raise InputError(f"'{node.name}' is a function. Write {node.name}(...), with no space.", node.place)
+    if word in _FOREIGN_WORDS:
+        raise InputError(f"'{node.name}' is not in the formula language. Write {_FOREIGN_WORDS[word]}.", node.place)
+
+
+def _unknown_name(node: Name | Previous, known: Iterable[str], explanation: str) -> InputError:
+    _refuse_reserved(node)
     return InputError(f"unknown name {quoted(node.name)}.{suggestion(node.name, known)} {explanation}", node.place)
+
+
+def check_names(formulas: Sequence[Expr], known: Sequence[str], explanation: str) -> None:
+    allowed = set(known)
+    for node in names_in(formulas):
+        if node.name not in allowed:
+            raise _unknown_name(node, known, explanation)
+
+
+def check_earlier_values(formulas: Sequence[Expr], fixed: Container[str]) -> None:
+    """Parameters and constants do not change from step to step."""
+    for node in names_in(formulas):
+        if isinstance(node, Previous) and node.name in fixed:
+            raise InputError(f"{quoted(node.name)} is a fixed number, with no earlier value. Drop prev().", node.place)
 
 
 def constants_besides(names: Iterable[str]) -> dict[str, Expr]:
@@ -111,30 +194,56 @@ def constants_besides(names: Iterable[str]) -> dict[str, Expr]:
     return {name: Call(name, ()) for name in CONSTANTS.keys() - set(names)}
 
 
-def _distinct(groups: Mapping[str, Sequence[Name]]) -> None:
+def check_distinct(groups: Mapping[str, Sequence[Name]], source: str) -> None:
+    """No name may have two roles, or one role twice."""
     roles: dict[str, str] = {}
     for role, names in groups.items():
         for name in names:
-            if name.name in FUNCTIONS or name.name == "prev":
-                raise InputError(f"'{name.name}' is a function, so it cannot name {role}. Rename it.", name.place)
             if name.name in roles:
-                raise InputError(f"{quoted(name.name)} is already {roles[name.name]}. Rename one of them.", name.place)
+                fault = f"{quoted(name.name)} is already {roles[name.name]}."
+                raise InputError(f"{fault} Rename or delete one of them.", name.place or source)
             roles[name.name] = role
 
 
-def _outputs(units: Mapping[str, Unit], wanted: Sequence[Name] | None) -> list[Unit]:
+def check_input_count(count: int, source: str) -> None:
+    if count > limits.INPUTS:
+        raise InputError(f"there are more than {limits.INPUTS:,} inputs. Prove a smaller network.", source)
+
+
+def _outputs(units: Mapping[str, Unit], wanted: Sequence[Name] | None, source: str) -> list[Unit]:
     if wanted is not None:
-        _distinct({"an output": wanted})
-        for name in wanted:
-            if name.name not in units:
-                raise unknown_name(name, list(units), "An output must be a unit.")
+        check_distinct({"an output": wanted}, source)
+        check_names(wanted, list(units), "An output must be a unit.")
         return [units[name.name] for name in wanted]
     if "y" in units:
         return [units["y"]]
     if named := sorted(filter(_OUTPUT.fullmatch, units), key=natural_order):
         return [units[name] for name in named]
-    used = set(postorder([unit.formula for unit in units.values()], is_unit))
-    return [unit for unit in units.values() if unit not in used]
+    used = {
+        node.name
+        for name, unit in units.items()
+        for node in postorder([unit.formula], is_unit)
+        if isinstance(node, Unit | Previous) and node.name != name
+    }
+    if used >= units.keys():
+        raise InputError("every unit is used by another, so none is the output. Add a line 'outputs:'.", source)
+    return [unit for name, unit in units.items() if name not in used]
+
+
+def _inferred_inputs(mentions: Iterable[Name | Previous | Unit], known: Container[str]) -> set[str]:
+    """The names that are never defined, given all mentions of names in the order of the text."""
+    inputs: set[str] = set()
+    spellings: dict[str, str] = {}
+    for node in mentions:
+        earlier = spellings.setdefault(node.name.lower(), node.name)
+        if isinstance(node, Unit) or node.name in known or node.name in inputs:
+            continue
+        _refuse_reserved(node)
+        if earlier != node.name:
+            fix = "Spell both alike, or list the inputs in a line 'inputs:'."
+            raise InputError(f"{quoted(node.name)} differs from {quoted(earlier)} only in case. {fix}", node.place)
+        inputs.add(node.name)
+    return inputs
 
 
 def assemble(
@@ -143,28 +252,37 @@ def assemble(
     """The network that these formulas define. ``declarations`` may list inputs, outputs and parameters."""
     if not definitions:
         raise InputError("there is no unit. Write one, such as y = step(x1 + x2 - 1.5).", source)
-    declared, parameters = declarations.get("inputs"), declarations.get("parameters", ())
-    _distinct({"an input": declared or (), "a parameter": parameters, "a unit": [name for name, _ in definitions]})
-    given = [name.name for name in (*(declared or ()), *parameters)]
-    defined = {name.name for name, _ in definitions}
-    known = defined.union(given)
-    meanings, units, inputs = constants_besides(known), dict[str, Unit](), set[str]()
-    for name, formula in definitions:
+    roles = {
+        "an input": declarations.get("inputs", ()),
+        "a parameter": declarations.get("parameters", ()),
+        "a unit": [name for name, _ in definitions],
+    }
+    check_distinct(roles, source)
+    inputs, parameters, unit_names = (tuple(name.name for name in names) for names in roles.values())
+    defined, known = set(unit_names), {*inputs, *parameters, *unit_names}
+    formulas = [formula for _, formula in definitions]
+    meanings = constants_besides(known | symbols_in(formulas))
+    check_earlier_values(formulas, {*parameters, *meanings})
+    units: dict[str, Unit] = {}
+    mentions: list[Name | Previous | Unit] = []
+    for name, formula in zip(unit_names, formulas):
         [formula] = bind([formula], meanings)
-        for node in used_names([formula]):
+        names = names_in([formula]) if "x" in known else used_names([formula])
+        for node in names:
             if isinstance(node, Name) and node.name in defined:
                 fix = f"Define it first, or write prev({node.name}) for its value one step earlier."
-                raise InputError(f"{quoted(node.name)} is used before it is defined. {fix}", node.place)
-            if node.name not in known:
-                if declared is not None or node.name in FUNCTIONS:
-                    raise unknown_name(node, sorted(known), f"The inputs are {listed(n.name for n in declared or ())}.")
-                inputs.add(node.name)
-        meanings[name.name] = units[name.name] = Unit(name.name, (formula,))
-    outputs = tuple(_outputs(units, declarations.get("outputs")))
-    network = Network((), tuple(units.values()), outputs, tuple(p.name for p in parameters), declared is not None, source)
-    if len(declared or inputs) > limits.INPUTS:
-        raise InputError(f"there are more than {limits.INPUTS:,} inputs.", source)
-    return replace(network, inputs=_completed(inputs, network, source) if declared is None else tuple(n.name for n in declared))
+                raise InputError(f"{quoted(node.name)} is used before it is defined. {fix}", node.place or source)
+        meanings[name] = units[name] = Unit(name, (formula,))
+        mentions += [*names, units[name]]
+    if declared := bool(inputs):
+        undefined = [node for node in mentions if node.name not in known]
+        check_names(undefined, sorted(known), f"The inputs are {listed(inputs)}.")
+    else:
+        inputs = _completed(_inferred_inputs(mentions, known), known, source)
+    check_input_count(len(inputs), source)
+    outputs = tuple(_outputs(units, declarations.get("outputs"), source))
+    network = Network(inputs, tuple(units.values()), outputs, parameters, declared, source)
+    return network if network.can_widen else network.written_out()
 
 
 def fresh_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
@@ -182,6 +300,7 @@ def fresh_names(wanted: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
 
 def compose(first: Network, second: Network) -> Network:
     """The network that feeds the outputs of the first to the inputs of the second."""
+    first, second = first.written_out(), second.written_out()
     if len(first.outputs) != len(second.inputs):
         raise InputError(
             f"the first network has {counted(len(first.outputs), 'output')}, but the second has "
@@ -197,10 +316,3 @@ def compose(first: Network, second: Network) -> Network:
     feeds = dict(zip(second.inputs, first.outputs))
     second = second.renamed(outer | {name: unit.name for name, unit in feeds.items()}, feeds)
     return Network(first.inputs, (*first.units, *second.units), second.outputs, parameters)
-
-
-def check_names(formulas: Sequence[Expr], known: Sequence[str], explanation: str) -> None:
-    allowed = set(known)
-    for node in names_in(formulas):
-        if node.name not in allowed:
-            raise unknown_name(node, known, explanation)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
-from uatproof.algebra.graph import fold
+from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import RELATIONS
 from uatproof.arithmetic.rational import number_text
+from uatproof.clock import tick
 from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit
 from uatproof.model.functions import CONSTANTS, OPERATORS
 
 IMPLIES, OR, XOR, AND, NOT, COMPARISON, SUM, PRODUCT, NEGATIVE, POWER, ATOM = range(11)
 Text = tuple[str, int]
 """Some text, and how tightly its outermost operator binds."""
+Leaf = Callable[[Name | Previous | Unit], Text]
 
 _CONNECTIVES = {"or": OR, "xor": XOR, "and": AND}
 
@@ -32,19 +35,29 @@ def number(value: Fraction) -> Text:
     return text, PRODUCT if "/" in text else NEGATIVE if value < 0 else ATOM
 
 
+def _name(node: Name | Previous | Unit) -> Text:
+    return f"prev({node.name})" if isinstance(node, Previous) else node.name, ATOM
+
+
+def _size(value: Fraction) -> Fraction:
+    """The absolute value, which still prints as a fraction if the value did."""
+    return type(value)(-value) if value < 0 else value
+
+
 def _sum(node: Sum, args: list[Text]) -> Text:
     parts: list[tuple[bool, Text]] = []
-    shown = [(w, arg, text) for w, arg, text in zip(node.weights, node.args, args) if w or not isinstance(arg, Name | Unit)]
-    for weight, arg, text in shown:
+    for weight, arg, text in zip(node.weights, node.args, args):
+        if not weight and isinstance(arg, Name | Unit):
+            continue
         if abs(weight) != 1:
-            size = number_text(type(weight)(abs(weight)))
+            size = number_text(_size(weight))
             spaced = "/" not in size and text[0][0].isalpha()
             text = (f"{size}{' ' if spaced else '*'}{_factor(text, NEGATIVE)}", PRODUCT)
         elif isinstance(arg, Number) and arg.value < 0 and parts:
-            weight, text = -weight, number(type(arg.value)(-arg.value))
+            weight, text = -weight, number(_size(arg.value))
         parts.append((weight < 0, text))
     if node.bias or not parts:
-        parts.append((node.bias < 0, number(type(node.bias)(abs(node.bias)))))
+        parts.append((node.bias < 0, number(_size(node.bias))))
     (minus, first), *rest = parts
     head = "-" + _factor(first, PRODUCT) if minus else _tight(first, PRODUCT)
     if not rest:
@@ -79,42 +92,54 @@ def _is_chain(node: Expr) -> bool:
     return (
         len(links) > 1
         and all(isinstance(link, Call) and link.function in RELATIONS for link in links)
-        and all(a.args[1] is b.args[0] for a, b in zip(links, links[1:]))
+        and all(a.args[1] is b.args[0] for a, b in pairwise(links))
     )
 
 
-def texts(
-    formulas: Sequence[Expr], leaf: Callable[[Name | Previous | Unit], Text] | None = None, most: int | None = None
-) -> list[str]:
-    """The formulas as text. Units appear by name; ``leaf`` can put something else for names and units.
+class Printer:
+    """Prints formulas, each shared part only once.
 
-    With ``most``, the middle of any part longer than so many characters is left out.
+    Units appear by name; ``leaf`` can put something else for names and units. With ``most``, the middle of any part
+    longer than so many characters is left out.
     """
-    seen: dict[Expr, Text] = {}
 
-    def whole(node: Expr, args: list[Text]) -> Text:
+    def __init__(self, leaf: Leaf | None = None, most: int | None = None) -> None:
+        self._leaf, self._most = leaf or _name, most
+        self._seen: dict[Expr, Text] = {}
+
+    def __call__(self, formula: Expr) -> str:
+        for node in postorder([formula], lambda node: isinstance(node, Unit) or node in self._seen):
+            tick()
+            if node not in self._seen:
+                text, level = self._whole(node)
+                self._seen[node] = self._shortened(text), level
+        return self._seen[formula][0]
+
+    def _whole(self, node: Expr) -> Text:
         if isinstance(node, Number):
             return number(node.value)
+        if isinstance(node, Name | Previous | Unit):
+            return self._leaf(node)
+        args = [self._seen[arg] for arg in node.args]
         if isinstance(node, Sum):
             return _sum(node, args)
-        if isinstance(node, Name | Previous | Unit):
-            return leaf(node) if leaf else (f"prev({node.name})" if isinstance(node, Previous) else node.name, ATOM)
         assert isinstance(node, Call)
-        if _is_chain(node):
-            links = [link for link in node.args[1:] if isinstance(link, Call)]
-            return " ".join([args[0][0], *(f"{k.function} {_tight(seen[k.args[1]], SUM)}" for k in links)]), COMPARISON
-        return _call(node.function, args)
+        if not _is_chain(node):
+            return _call(node.function, args)
+        links = (link for link in node.args[1:] if isinstance(link, Call))
+        rest = (f"{link.function} {_tight(self._seen[link.args[1]], SUM)}" for link in links)
+        return " ".join([args[0][0], *rest]), COMPARISON
 
-    def visit(node: Expr, args: list[Text]) -> Text:
-        text, level = whole(node, args)
-        if most and len(text) > most:
-            head, tail = text[: most * 3 // 5], text[-most * 3 // 10 :]
-            text = f"{head.rpartition(' ')[0] or head} ... {tail.partition(' ')[2] or tail}"
-        seen[node] = text, level
-        return text, level
+    def _shortened(self, text: str) -> str:
+        if not self._most or len(text) <= self._most:
+            return text
+        head, tail = text[: self._most * 3 // 5], text[-self._most * 3 // 10 :]
+        return f"{head.rpartition(' ')[0] or head} ... {tail.partition(' ')[2] or tail}"
 
-    return [text for text, _ in fold(formulas, visit, lambda node: isinstance(node, Unit))]
+
+def texts(formulas: Sequence[Expr], leaf: Leaf | None = None, most: int | None = None) -> list[str]:
+    return list(map(Printer(leaf, most), formulas))
 
 
 def text(formula: Expr, most: int | None = None) -> str:
-    return texts([formula], most=most)[0]
+    return Printer(most=most)(formula)

@@ -39,7 +39,9 @@ def above_threshold(comparison: Comparison, threshold: Expr) -> Assertion:
 def within_tolerance(comparison: Comparison, tolerance: Expr) -> Assertion:
     errors = [Sum(pair, (Fraction(way), Fraction(-way))) for pair in _pairs(comparison) for way in (1, -1)]
     conditions: list[Expr] = [Call("<=", (error, tolerance)) for error in errors]
-    return _assertion(comparison, conditions, f"{_outputs(comparison)} is within {text(tolerance)} of {comparison.text}")
+    return _assertion(
+        comparison, conditions, f"{_outputs(comparison)} is within {text(tolerance)} of {comparison.text}"
+    )
 
 
 def when_rounded(comparison: Comparison) -> Assertion:

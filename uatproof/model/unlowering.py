@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from uatproof.algebra.exact import bounds
-from uatproof.algebra.graph import fold
+from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import RELATIONS
-from uatproof.algebra.term import ONE, ZERO, Real, Term, is_truth, linear, plain
+from uatproof.algebra.term import ONE, ZERO, Real, Term, is_truth, plain
 from uatproof.arithmetic.rational import Ratio, decimal_text, number_text, rounded
+from uatproof.clock import tick
 from uatproof.model.expression import Call, Expr, Name, Number, Sum
-from uatproof.model.notation import text
+from uatproof.model.notation import Printer, text
 
 _RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 
@@ -19,77 +21,103 @@ def _short(value: Fraction) -> Fraction:
     return Ratio(value) if value.denominator < 100 and value.denominator % 10 else value
 
 
-def _sum(weights: tuple[Fraction, ...], args: list[Expr], bias: Fraction) -> Expr:
-    def term(weight: Fraction, arg: Expr) -> tuple[Expr, Fraction]:
-        if not isinstance(_short(weight), Ratio) or weight.denominator == 1:
-            return arg, weight
-        top = Sum((arg,), (Fraction(abs(weight.numerator)),))
-        return Call("/", (top, Number(Fraction(weight.denominator)))), Fraction(1 if weight > 0 else -1)
-
-    pairs = sorted((term(w, arg) for w, arg in zip(weights, args)), key=lambda pair: (pair[1] < 0, text(pair[0], 40)))
-    if bias > 0 and pairs[0][1] < 0:
-        pairs, bias = [(Number(_short(bias)), Fraction(1)), *pairs], Fraction(0)
-    return Sum(tuple(arg for arg, _ in pairs), tuple(weight for _, weight in pairs), _short(bias))
+def _number(value: Fraction | int) -> Number:
+    return Number(_short(Fraction(value)))
 
 
-def _condition(test: Term, written: Expr, signs: tuple[int, int, int]) -> Expr:
-    if is_truth(test) and test.op == "select":
-        return written if signs[2] else Call("not", (written,))
-    if test.op != "linear":
-        return Call(_RELATION_OF[signs], (written, Number(Fraction(0))))
-    weights, bias = test.data
-    way = -1 if all(weight < 0 for weight in weights) else 1
-    left = formula(linear([(way * weight, arg) for weight, arg in zip(weights, test.args)]))
-    return Call(_RELATION_OF[signs if way > 0 else signs[::-1]], (left, Number(_short(-way * bias))))
+def _weighted(weight: Fraction, arg: Expr) -> tuple[Expr, Fraction]:
+    """A term of a sum. Two thirds of x is written 2 x/3."""
+    if not isinstance(_short(weight), Ratio) or weight.denominator == 1:
+        return arg, weight
+    top = Sum((arg,), (Fraction(abs(weight.numerator)),))
+    return Call("/", (top, _number(weight.denominator))), Fraction(1 if weight > 0 else -1)
 
 
-def _select(node: Term, args: list[Expr]) -> Expr:
-    test, *branches = node.args
-    written = dict(zip(branches, args[1:]))
-    if branches == [ZERO, ZERO, test]:
-        return Call("relu", (args[0],))
-    *others, last = sorted(written, key=lambda branch: (branch is ZERO, branch is not ONE))
-    result = written[last]
-    for branch in others:
-        negative, zero, positive = (int(b is branch) for b in branches)
-        condition = _condition(test, args[0], (negative, zero, positive))
-        if not is_truth(node) or len(others) > 1:
-            result = Call("if", (condition, written[branch], result))
-        elif last is ZERO:
-            result = condition if branch is ONE else Call("and", (condition, written[branch]))
-        else:
-            result = Call("or", (condition, result)) if branch is ONE else Call("if", (condition, written[branch], result))
-    return result
+def _root(node: Term) -> Expr:
+    bias, *weights = map(Fraction, node.data.coefficients)
+    powers = [Call("^", (Name("t"), _number(k))) if k > 1 else Name("t") for k in range(1, len(weights) + 1)]
+    terms = [(power, weight) for power, weight in zip(powers, weights) if weight][::-1]
+    polynomial = Sum(tuple(power for power, _ in terms), tuple(weight for _, weight in terms), bias)
+    return Name(f"[the root of {text(polynomial)} near {approximately(node)}]")
 
 
-def _visit(node: Term, args: list[Expr]) -> Expr:
-    match node.op:
-        case "number":
-            return Number(_short(node.data))
-        case "variable":
-            return Name(node.data)
-        case "pi":
-            return Call("pi", ())
-        case "root":
-            powers = [Call("^", (Name("t"), Number(Fraction(k)))) if k > 1 else Name("t") for k in range(len(node.data.coefficients))]
-            weights = tuple(map(Fraction, node.data.coefficients))
-            polynomial = text(Sum(tuple(powers[:0:-1]), weights[:0:-1], weights[0]))
-            return Name(f"[the root of {polynomial} near {approximately(node)}]")
-        case "linear":
-            return _sum(node.data[0], args, node.data[1])
-        case "product":
-            return Call("*", tuple(sorted(args, key=lambda arg: text(arg, 40))))
-        case "select":
-            return _select(node, args)
-    if isinstance(node.data, str):
-        return Call("e", ()) if node.data == "exp" and node.args[0] is ONE else Call(node.data, tuple(args))
-    if node.data == Fraction(1, 2):
-        return Call("sqrt", tuple(args))
-    return Call("/", (Number(Fraction(1)), args[0])) if node.data == -1 else Call("^", (args[0], Number(Ratio(node.data))))
+def _applied(function: str | Fraction, arg: Expr) -> Expr:
+    if isinstance(function, str):
+        is_e = function == "exp" and isinstance(arg, Number) and arg.value == 1
+        return Call("e", ()) if is_e else Call(function, (arg,))
+    if function == Fraction(1, 2):
+        return Call("sqrt", (arg,))
+    return Call("/", (_number(1), arg)) if function == -1 else Call("^", (arg, Number(Ratio(function))))
+
+
+class _Writer:
+    """The formula of each part of a term. Sums and products are sorted by their text, so that they read the same
+    in every run."""
+
+    def __init__(self, term: Term) -> None:
+        self._label = Printer(most=40)
+        self.formulas: dict[Term, Expr] = {}
+        for node in postorder([term]):
+            tick()
+            self.formulas[node] = self._formula(node)
+
+    def _formula(self, node: Term) -> Expr:
+        match node.op:
+            case "number":
+                return _number(node.data)
+            case "variable":
+                return Name(node.data)
+            case "pi":
+                return Call("pi", ())
+            case "root":
+                return _root(node)
+            case "linear":
+                return self._sum(node.data[0], node.args, node.data[1])
+            case "product":
+                return Call("*", tuple(sorted((self.formulas[arg] for arg in node.args), key=self._label)))
+            case "select":
+                return self._select(node)
+        return _applied(node.data, self.formulas[node.args[0]])
+
+    def _sum(self, weights: Sequence[Fraction], args: Sequence[Term], bias: Fraction) -> Expr:
+        pairs = [_weighted(weight, self.formulas[arg]) for weight, arg in zip(weights, args)]
+        pairs.sort(key=lambda pair: (pair[1] < 0, self._label(pair[0])))
+        if bias > 0 and pairs[0][1] < 0:
+            pairs, bias = [(_number(bias), Fraction(1)), *pairs], Fraction(0)
+        return Sum(tuple(arg for arg, _ in pairs), tuple(weight for _, weight in pairs), _short(bias))
+
+    def _condition(self, test: Term, signs: tuple[int, int, int]) -> Expr:
+        """That the test has one of these signs: negative, zero, positive."""
+        if is_truth(test) and test.op == "select":
+            return self.formulas[test] if signs[2] else Call("not", (self.formulas[test],))
+        if test.op != "linear":
+            return Call(_RELATION_OF[signs], (self.formulas[test], _number(0)))
+        weights, bias = test.data
+        way = -1 if all(weight < 0 for weight in weights) else 1
+        left = self._sum([way * weight for weight in weights], test.args, Fraction(0))
+        return Call(_RELATION_OF[signs if way > 0 else signs[::-1]], (left, _number(-way * bias)))
+
+    def _select(self, node: Term) -> Expr:
+        test, *branches = node.args
+        if branches == [ZERO, ZERO, test]:
+            return Call("relu", (self.formulas[test],))
+        *others, last = sorted(dict.fromkeys(branches), key=lambda branch: (branch is ZERO, branch is not ONE))
+        result = self.formulas[last]
+        is_logic = is_truth(node) and len(others) == 1
+        for branch in others:
+            negative, zero, positive = (int(b is branch) for b in branches)
+            condition, then = self._condition(test, (negative, zero, positive)), self.formulas[branch]
+            if is_logic and last is ZERO:
+                result = condition if branch is ONE else Call("and", (condition, then))
+            elif is_logic and branch is ONE:
+                result = Call("or", (condition, result))
+            else:
+                result = Call("if", (condition, then, result))
+        return result
 
 
 def formula(term: Term) -> Expr:
-    return fold([term], _visit)[0]
+    return _Writer(term).formulas[term]
 
 
 def approximately(value: Real, digits: int = 8) -> str:

@@ -1,0 +1,67 @@
+from fractions import Fraction as F
+
+import pytest
+from model.evaluation import refusal
+
+from uatproof.formats.files import read_specification
+from uatproof.formats.table_file import read_table
+
+CLEAN = "x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " ", ", ", " ; ", "   ")),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n,,\n\n"),
+        CLEAN.replace("\n", ",,\n"),
+        "Truth table of problem 3\n\n" + CLEAN,
+        "Exported 2024-01-02,,\n" + CLEAN,
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace("0,1,1", '# a "note, "and\n0,1,1\n#1,1,1'),
+        CLEAN.replace("0,1,1", "x1,x2,y\n0,1,1"),
+        '"x_1","x 2","y"\n"0","0.0","0"\n0,1.00,+1\n1e0,0,2/2',
+        "x1;x2;y\n0,0;0,0;0,0\n0,0;1,0;1,0\n1,0;0,0;1,0\n",
+        "x1,x2,y\nFALSE,F,no\nfalse,T,yes\nTrue,f,TRUE\n",
+        ",x1,x2,y\n0,0,0,0\n1,0,1,1\n2,1,0,1\n",
+        "| x1 | x2 | y |\n|:--|---|---|\n| 0 | 0 | 0 |\n| 0 | 1 | 1 |\n| 1 | 0 | 1 |\n",
+    ],
+)
+def test_as_people_save_it(text, tmp_path):
+    (tmp_path / "t.CSV").write_bytes(text.encode())
+    table = read_specification(str(tmp_path / "t.CSV"), "--equals")
+    assert list(table.columns) == ["x1", "x2", "y"]
+    assert table.rows == [(0, 0, 0), (0, 1, 1), (1, 0, 1)]
+
+
+def test_numbers_are_exact():
+    assert read_table("x,y\n0.1,−1/3\n1.500,1e-30", "t").rows == [(F(1, 10), F(-1, 3)), (F(3, 2), F(1, 10**30))]
+    assert read_table("x;y\n0,5;1,5\n0,125;2", "t").rows == [(F(1, 2), F(3, 2)), (F(1, 8), 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("", "no rows"),
+        ("x1,x2,y\n", "no rows"),
+        ("0,0,0\n0,1,1\n", "t.csv:1: the table has no header"),
+        (CLEAN + "1,1\n", "t.csv:5: a cell is empty"),
+        (CLEAN + "1,1,0,5\n", "t.csv:5: this row has a value outside"),
+        (CLEAN + "1,1,nan\n", "'nan' is not a number, in column 'y'"),
+        (CLEAN + "1,1,1/0\n", "not a number"),
+        (CLEAN + "#N/A,1,0\n", "'#N/A' is not a number"),
+        (CLEAN + "####,1,0\n", "not a number"),
+        (CLEAN + '1,"1,0\n0,0,0\n', "not a number"),
+        ("x1,x2,y\nO,0,0\n0,1,1\n", "t.csv:2: 'O' is not a number"),
+        ("x1,x2,y\nO,O,0\n0,1,1\n", "neither a header nor data"),
+        ("x1,x2,y\nT,T,?\nT,F,T\n", "could be the header"),
+        ("x1,x_1,y\n0,0,0\n", "same name"),
+        ("x;y\n1,500;1\n", "1500, or 1,5000"),
+        ("x;y\n0,5;1.500\n", "two things"),
+    ],
+)
+def test_refusals(text, mentions):
+    assert mentions in refusal(read_table, text, "t.csv")
