@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import pairwise
 
 import oracle
 import pytest
@@ -168,7 +169,7 @@ def test_real_roots(seed=0):
     factors = [
         fmpz_poly([*(rng.randint(-9, 9) for _ in range(rng.randint(1, 5))), rng.choice([-3, 1, 2])]) for _ in range(30)
     ]
-    for polynomial in [close_pair, *(a * b ** rng.randint(0, 2) for a, b in zip(factors, factors[1:]))]:
+    for polynomial in [close_pair, *(a * b ** rng.randint(0, 2) for a, b in pairwise(factors))]:
         expected = sorted(r.real for r, _ in polynomial.complex_roots() if r.imag == 0)
         found = real_roots(*map(int, polynomial.coeffs()))
         assert len(found) == len(expected)

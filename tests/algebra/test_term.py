@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from types import SimpleNamespace
 
+import numpy as np
 import oracle
 import pytest
 
@@ -88,6 +89,14 @@ def test_a_root_of_a_square_keeps_its_sign():
 
 def test_towers_of_powers_stay_symbolic():
     assert (lift(9) ** 9**9).op == "apply"
+    z = 3 * X
+    for _ in range(60):
+        z = z * z
+    assert evaluate([z], {"x": Fraction(0)}) == [0]
+
+
+def test_numpy_integers_do_not_wrap():
+    assert lift(np.int64(2**62 + 3)) * 4 is lift(2**64 + 12)
 
 
 def test_deep_terms_need_no_recursion():

@@ -92,8 +92,22 @@ def test_absurdly_long_ends_are_read_back_outward():
 
 @each_arithmetic
 def test_integer_arrays_do_not_wrap(arithmetic):
-    large = arithmetic.enclose(np.array([2**62 + 1]))
-    assert holds(large * large, 0, (2**62 + 1) ** 2)
+    for values in np.array([2**62 + 1]), [np.int64(2**62 + 1)]:
+        large = arithmetic.enclose(values)
+        assert holds(large, 0, 2**62 + 1) and holds(large * large, 0, (2**62 + 1) ** 2)
+
+
+@each_arithmetic
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_what_is_not_a_number_is_refused(arithmetic, value):
+    with pytest.raises((ValueError, OverflowError)):
+        arithmetic.enclose(np.array([value]))
+
+
+def test_the_two_ends_can_be_assigned_apart():
+    x = DOUBLES.enclose(np.zeros(1))
+    x[:] = DOUBLES.between(1, 2)
+    assert x.ends() == (1, 2)
 
 
 @each_arithmetic

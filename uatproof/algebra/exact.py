@@ -51,7 +51,7 @@ def enclose(value: Real, precision: int = 96) -> Intervals:
             case "root":
                 return arithmetic.between(*node.data.bounds(precision))
             case "linear":
-                return (concatenate(args) * arithmetic.enclose(node.data[0])).sum() + node.data[1]
+                return (concatenate(args) * arithmetic.enclose(node.data[0])).sum() + arithmetic.number(node.data[1])
             case "product":
                 return args[0] * args[1]
             case "apply":

@@ -78,7 +78,8 @@ def _changes(functions: Sequence[Steps[V]]) -> Iterator[tuple[Edge, list[tuple[i
     """Each edge in order, with the functions that take a new value there."""
     yield functions[0][0][0], [(i, steps[0][1]) for i, steps in enumerate(functions)]
     events = [(edge, i, value) for i, steps in enumerate(functions) for edge, value in steps[1:]]
-    events.sort(key=cmp_to_key(lambda a, b: _order(a[0], b[0])))
+    key = cmp_to_key(_order)
+    events.sort(key=lambda event: key(event[0]))
     group: list[tuple[int, V]] = []
     for k, (edge, i, value) in enumerate(events):
         tick()

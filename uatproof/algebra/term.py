@@ -18,7 +18,7 @@ from weakref import WeakValueDictionary
 
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.smooth import FACTS
-from uatproof.arithmetic.rational import bits, exact_root
+from uatproof.arithmetic.rational import bits, exact_root, fraction_of
 from uatproof.arithmetic.series import Smooth
 
 Op = Literal["number", "variable", "pi", "root", "linear", "product", "apply", "select"]
@@ -80,7 +80,7 @@ class Term:
         return lift(other) / self
 
     def __pow__(self, exponent: Fraction | int) -> Term:
-        return _power(self, Fraction(exponent))
+        return _power(self, fraction_of(exponent))
 
     def __bool__(self) -> bool:
         raise TypeError("a term has no truth value")
@@ -117,7 +117,7 @@ def _make(
 def lift(value: Like) -> Term:
     if isinstance(value, Term):
         return value
-    value = Fraction(value)
+    value = fraction_of(value)
     return _make("number", (), value, [value], value.denominator == 1)
 
 
@@ -125,7 +125,7 @@ def plain(value: Like) -> Real:
     """A fraction in place of a term that is just a number."""
     if isinstance(value, Term):
         return value.data if value.op == "number" else value
-    return Fraction(value)
+    return fraction_of(value)
 
 
 def variable(name: str, values: Iterable[Fraction] | None = None, whole: bool = False) -> Term:
@@ -184,11 +184,13 @@ def product(a: Term, b: Term) -> Term:
             return linear([(number.data, other)])
     for one, other in (a, b), (b, a):
         factor, inner, shift = stretched(one)
-        if inner is not one and not shift:
+        if inner is not one and not shift and bits(factor) <= LARGEST_BITS:
             return linear([(factor, product(inner, other))])
     if a is b:
         return a**2
     values = [p * q for p in a.values for q in b.values] if a.values and b.values and not a.closed else None
+    if values and max(map(bits, values)) > LARGEST_BITS:
+        values = None
     return _make("product", (a, b) if a.serial < b.serial else (b, a), None, values, a.whole and b.whole)
 
 

@@ -7,6 +7,7 @@ No other floating-point function decides a bound.
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -15,8 +16,10 @@ from typing import Any
 import numpy as np
 
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, SparseRows
+from uatproof.arithmetic.rational import fraction_of
 
 _LARGEST = Fraction(2) ** 1000
+_GAP, _TINIEST = 2.0**-52, math.ulp(0)
 _DENSE_ENTRIES = 2**21
 
 
@@ -24,8 +27,9 @@ class OutOfRange(Exception):
     """A weight is too large or too small for doubles."""
 
 
-def _bracket(value: Fraction | int | float) -> tuple[float, float]:
-    if not -_LARGEST <= value <= _LARGEST:
+def _bracket(number: Fraction | int | float) -> tuple[float, float]:
+    value = fraction_of(number)
+    if abs(value) > _LARGEST:
         return (float(_LARGEST), math.inf) if value > 0 else (-math.inf, -float(_LARGEST))
     near = float(value)
     return (
@@ -44,12 +48,18 @@ class Doubles(Arithmetic):
     def __init__(self) -> None:
         self._number = lru_cache(maxsize=4096)(lambda value: self.enclose([value]))
 
-    def _outward(self, lo: Points, hi: Points) -> Intervals:
-        return Intervals(np.nextafter(lo, -np.inf), np.nextafter(hi, np.inf), self)
+    def _outward(self, lo: Points, hi: Points, underflow: float = _TINIEST) -> Intervals:
+        """One or two steps outward, at a fraction of the cost of ``nextafter``.
+
+        The gap beside a normal x is at most |x| 2^-52, and beside any other it is the tiniest double.
+        An end that overflowed inward starts from the largest double.
+        """
+        lo, hi = np.minimum(lo, sys.float_info.max), np.maximum(hi, -sys.float_info.max)
+        return Intervals(lo - (np.abs(lo) * _GAP + underflow), hi + (np.abs(hi) * _GAP + underflow), self)
 
     def enclose(self, values: Any) -> Intervals:
-        if isinstance(values, np.ndarray) and values.dtype == np.float64:
-            return self.point(values)
+        if isinstance(values, np.ndarray) and values.dtype == np.float64 and np.isfinite(values).all():
+            return Intervals(values.copy(), values.copy(), self)
         lo, hi = np.frompyfunc(_bracket, 1, 2)(np.asarray(values, dtype=object))
         return Intervals(lo.astype(float), hi.astype(float), self)
 
@@ -61,11 +71,8 @@ class Doubles(Arithmetic):
 
     def add(self, a: Intervals, b: Intervals) -> Intervals:
         with np.errstate(all="ignore"):
-            lo, hi = a.lo + b.lo, a.hi + b.hi
-            # A sum that comes out 0 is exact.
-            np.nextafter(lo, -np.inf, out=lo, where=lo != 0)
-            np.nextafter(hi, np.inf, out=hi, where=hi != 0)
-        return Intervals(lo, hi, self)
+            # A sum that comes out subnormal or 0 is exact.
+            return self._outward(a.lo + b.lo, a.hi + b.hi, underflow=0)
 
     def multiply(self, a: Intervals, b: Intervals) -> Intervals:
         with np.errstate(all="ignore"):
@@ -74,12 +81,13 @@ class Doubles(Arithmetic):
             lo = np.fmax(np.fmin(np.fmin(p, q), np.fmin(r, s)), -np.inf)
             hi = np.fmin(np.fmax(np.fmax(p, q), np.fmax(r, s)), np.inf)
             product = self._outward(lo, hi)
-        if not (lo.all() and hi.all()):
-            # An end that comes out 0 may have underflowed, but only to a side that the factors' signs allow.
-            a_below, a_above, b_below, b_above = a.lo < 0, a.hi > 0, b.lo < 0, b.hi > 0
-            np.maximum(product.lo, 0, out=product.lo, where=~(a_below & b_above | a_above & b_below))
-            np.minimum(product.hi, 0, out=product.hi, where=~(a_above & b_above | a_below & b_below))
-        return product
+        if lo.all() and hi.all():
+            return product
+        # An end that comes out 0 may have underflowed, but only to a side that the factors' signs allow.
+        a_below, a_above, b_below, b_above = a.lo < 0, a.hi > 0, b.lo < 0, b.hi > 0
+        lo = np.where(a_below & b_above | a_above & b_below, product.lo, np.maximum(product.lo, 0))
+        hi = np.where(a_above & b_above | a_below & b_below, product.hi, np.minimum(product.hi, 0))
+        return Intervals(lo, hi, self)
 
     def invert(self, a: Intervals) -> Intervals:
         with np.errstate(all="ignore"):

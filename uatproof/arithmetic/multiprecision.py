@@ -16,6 +16,7 @@ import numpy as np
 from mpmath import MPContext, libmp
 
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, SparseRows, concatenate
+from uatproof.arithmetic.rational import fraction_of
 from uatproof.clock import tick
 
 _DOWN, _UP = libmp.round_floor, libmp.round_ceiling
@@ -50,7 +51,7 @@ class Multiprecision(Arithmetic):
 
     def enclose(self, values: Any) -> Intervals:
         def bracket(value: Fraction | int | float) -> tuple[Any, Any]:
-            top, bottom = value.as_integer_ratio()
+            top, bottom = fraction_of(value).as_integer_ratio()
             lo, hi = (libmp.from_rational(top, bottom, self.bits, way) for way in (_DOWN, _UP))
             return _point(lo), _point(hi)
 

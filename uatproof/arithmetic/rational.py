@@ -15,6 +15,14 @@ class Ratio(Fraction):
     __slots__ = ()
 
 
+def fraction_of(number: Fraction | int | float) -> Fraction:
+    """Like ``Fraction``, which would keep a NumPy integer as its numerator, where it can wrap round."""
+    value = Fraction(number)
+    if type(value.numerator) is type(value.denominator) is int:
+        return value
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
 def bits(value: Fraction) -> int:
     """How much room the number takes."""
     return max(value.numerator.bit_length(), value.denominator.bit_length())
