@@ -90,8 +90,8 @@ def value(term, point=None):
 
 
 def inside(true, lo, hi) -> bool:
-    """Whether the value lies between the ends, as far as Arb's precision tells. A NaN anywhere fails."""
-    true, lo, hi = ball(true), ball(lo), ball(hi)
+    """Whether the value lies between the ends, as far as Arb's precision tells. None is infinite; a NaN fails."""
+    true, lo, hi = ball(true), ball("-inf" if lo is None else lo), ball("inf" if hi is None else hi)
     well_formed = true.is_finite() and lo < arb("inf") and hi > arb("-inf") and not lo > hi
     return well_formed and not (true < lo or true > hi)
 

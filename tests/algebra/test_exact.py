@@ -145,11 +145,22 @@ def test_numbers_as_near_to_zero_as_their_height_allows():
     assert exact.sign(sqrt(10**200 + 1) + sqrt(10**200 - 1) - 2 * 10**100) == -1
 
 
+def test_roots_far_closer_than_their_coefficients_are_long():
+    """Mignotte's x^40 - 2 (a x - 1)^2 has two roots about a^-21 apart."""
+    a = 2**40
+    _, first, second, _ = real_roots(-2, 4 * a, -2 * a * a, *[0] * 37, 1)
+    assert exact.compare(first, second) == -1
+
+
 def test_a_transcendental_near_tie_is_never_called_zero():
     assert exact.sign(exp(PI * sqrt(163)) - 640320**3 - 744) == -1
     assert exact.sign(sigmoid(900) - 1) == -1
     with pytest.raises(exact.Undecided):
         exact.sign(sigmoid(10**6) - 1)
+
+
+def test_rewriting_gives_up_on_a_huge_expansion():
+    assert not vanishes((1 + X / 10**60) ** 10**60 - 20)
 
 
 def test_an_undecided_choice_stays_in_the_value():

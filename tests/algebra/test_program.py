@@ -70,6 +70,7 @@ def test_remainders_of_each_operation(degree):
     rng, z = random.Random(degree), X + Y / 2
     terms = [apply(f, z) for f in oracle.NAMES + oracle.EXPONENTS]
     terms += [X**2 * Y**3, X * Y * z, absolute(z), -absolute(z), select(z, z, 0, 0), select(z, X, Y, X * Y)]
+    terms.append(select(z, 0, 1, z))
     boxes = [[(Fraction(c, 2), radius)] * 2 for c in range(-2, 4) for radius in (Fraction(1, 20), Fraction(2, 5))]
     check(rng, terms, boxes, degree)
 
@@ -92,6 +93,27 @@ def test_ties_between_step_units_are_exact():
     votes = compare(X, ">", 0) / 10 + compare(Y, ">", 0) / 5 - Fraction(3, 10)
     holds, fails = truth(models([compare(votes, ">=", 0)], [[(2, 1), (2, 1)], [(2, 1), (-2, 1)], [(2, 1), (0, 1)]], 2))
     assert (holds.tolist(), fails.tolist()) == ([[True, False, False]], [[False, True, False]])
+
+
+def test_a_test_one_grain_from_zero_is_not_a_tie():
+    holds, fails = truth(models([compare(compare(X, ">", 0) + compare(Y, ">", 0), ">=", 2)], [[(2, 1), (0, 1)]], 2))
+    assert not holds.item() and not fails.item()
+
+
+def test_a_jump_at_a_kink():
+    assert models([select(X, 0, 5, X)], [[(0, 1)]], 2).range.hi.item() >= 5
+
+
+def test_a_ramp_of_an_unbounded_range():
+    ramp = Taylor(basis(1, 2), DOUBLES.enclose([[[4]], [[5]]]), DOUBLES.between(-1, None)[None]).ramp()
+    assert oracle.inside(9, *ramp.coefficients.sum().ends())
+
+
+def test_a_coefficient_that_varies_does_not_average_out():
+    size = Taylor.of(
+        basis(1, 2), DOUBLES.between(-1, 1)[None, None] * DOUBLES.enclose([[[0]], [[1]]]), DOUBLES.between(0, 1)
+    )
+    assert oracle.inside(Fraction(1, 2), *size.mean().ends())
 
 
 def test_means_and_slopes():

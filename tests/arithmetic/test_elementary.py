@@ -97,9 +97,15 @@ def test_wide_intervals_are_tight(arithmetic, function, low, high, expected):
     assert elementary.apply(function, arithmetic.between(low, high)).ends() == pytest.approx(expected)
 
 
+@arithmetics(64)
+def test_an_empty_batch(arithmetic):
+    assert all(elementary.apply(f, arithmetic.zeros((0,))).shape == (0,) for f in FUNCTIONS)
+
+
 @arithmetics(64, 200, 1536)
 def test_pi_and_points_that_mpmath_misses(arithmetic):
     assert oracle.inside(arb.pi(), *elementary.pi(arithmetic).ends())
+    assert oracle.inside((1 / arb(5)).atan(), *elementary._arctangent_of_inverse(5, -1, arithmetic.bits))
     for function, x in ("exp", Fraction(1, 2**40)), ("log", Fraction(1, 4) + Fraction(1, 2**100)):
         assert oracle.inside(oracle.function(function, x), *elementary.apply(function, arithmetic.number(x)).ends())
 

@@ -160,6 +160,12 @@ def test_a_matrix_product_that_absorbs_small_terms():
     assert holds(total, (0, 0), 64 + Fraction(4000, 2**54))
 
 
+def test_a_matrix_product_of_terms_that_each_underflow():
+    x = DOUBLES.enclose(np.full((99, 1), math.ulp(0)))
+    total = DOUBLES.matrix([(range(99), [Fraction(1, 3)] * 99)], 99)(x)
+    assert holds(total, (0, 0), 33 * Fraction(math.ulp(0)))
+
+
 @pytest.mark.parametrize("weight", [Fraction(10) ** 400, Fraction(10) ** -400])
 def test_doubles_refuse_weights_that_they_cannot_round_well(weight):
     with pytest.raises(OutOfRange):
@@ -191,3 +197,8 @@ def test_long_work_stops_at_the_deadline():
 def test_the_oracle_rejects_a_nan_ball():
     assert not oracle.inside(oracle.ball(-1).log(), -math.inf, math.inf)
     assert not oracle.inside(0, math.nan, 1)
+
+
+def test_the_oracle_keeps_the_radius_of_a_ball():
+    with pytest.raises(oracle.NoValue):
+        oracle.sign(oracle.ball(oracle.ball(2).sqrt()) ** 2 - 2)

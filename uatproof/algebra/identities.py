@@ -15,6 +15,7 @@ from fractions import Fraction
 from uatproof.algebra.graph import fold
 from uatproof.algebra.smooth import FACTS
 from uatproof.algebra.term import PI, Term
+from uatproof.arithmetic.rational import bits
 from uatproof.clock import tick
 
 Monomial = tuple[tuple[int, int], ...]
@@ -106,8 +107,9 @@ class _Rewriter:
 
     def multiply(self, a: Polynomial, b: Polynomial) -> Polynomial:
         tick()
-        self.work += len(a) * len(b)
-        if self.work > _WORK or any(c.numerator.bit_length() + c.denominator.bit_length() > 2**15 for c in a.values()):
+        longest = max(map(bits, [*a.values(), *b.values()]), default=0)
+        self.work += len(a) * len(b) * (1 + (longest // 1000) ** 2)
+        if self.work > _WORK:
             raise _TooLarge
         return _combination((p * q, self.join(m, n)) for m, p in a.items() for n, q in b.items())
 
@@ -128,11 +130,7 @@ class _Rewriter:
         if len(z) == 1:
             [(monomial, value)] = z.items()
             kinds = [self.atoms[number][0] for number, _ in monomial]
-            if (
-                value > 0
-                and kinds in ([], ["exp"])
-                and value.numerator.bit_length() + value.denominator.bit_length() < 256
-            ):
+            if value > 0 and kinds in ([], ["exp"]) and bits(value) < 256:
                 parts = [(1, p) for p in _prime_factors(value.numerator)]
                 parts += [(-1, p) for p in _prime_factors(value.denominator)]
                 logs = [(sign, self.atom("log", {(): Fraction(p)})) for sign, p in parts]

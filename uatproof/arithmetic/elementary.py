@@ -156,7 +156,7 @@ def _erf_at(x: Intervals) -> Intervals:
     inner = size.at_most(reach)
     # erf x = 2/sqrt(pi) exp(-x^2) x (1 + 2x^2/3 (1 + 2x^2/5 (...))), with no cancellation.
     double_square = 2 * inner**2
-    largest, count, log_term = float(double_square.hi.max()) + 1e-300, 0, 0.0
+    largest, count, log_term = float(double_square.hi.max(initial=0)) + 1e-300, 0, 0.0
     while 2 * largest + 1 > 2 * count + 3 or log_term > largest * 0.7 - arithmetic.bits - 2:
         count += 1
         log_term += math.log2(largest / (2 * count + 1))
