@@ -17,6 +17,7 @@ from uatproof.formats.layer_file import read_layers, write_layers
 from uatproof.formats.net_file import read_net, write_net
 from uatproof.formats.objects import as_formula, as_formulas, as_oracle, comes_from
 from uatproof.formats.table_file import read_table
+from uatproof.formats.trained import kinds as trained
 from uatproof.model.layers import numbered
 from uatproof.model.network import Network, assemble
 from uatproof.model.specification import Specification
@@ -44,7 +45,9 @@ def read_bytes(path: Path) -> bytes:
         fix = suggestion(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
         raise InputError(f"there is no such file.{fix or ' Check the name and the folder.'}", str(path)) from None
     except (OSError, ValueError) as error:
-        raise InputError(f"it cannot be read ({getattr(error, 'strerror', error)}). Name a file that can.", str(path)) from None
+        raise InputError(
+            f"it cannot be read ({getattr(error, 'strerror', error)}). Name a file that can.", str(path)
+        ) from None
     if len(content) > limits.FILE_BYTES:
         raise InputError(f"it is larger than {limits.FILE_BYTES >> 20} MB. Prove a smaller one.", str(path))
     return content
@@ -70,34 +73,53 @@ def write_bytes(path: Path, content: bytes) -> None:
             scratch.unlink()
 
 
-def _network_in(path: Path) -> Network:
+def _network_in(path: Path, activation: Any = None) -> Network:
     suffix = path.suffix.lower()
+    if suffix in trained.ENDINGS:
+        return trained.read_trained_file(path, activation, read_bytes)
+    if suffix in (*_FORMULAS, *_LAYERS):
+        trained.refuse_activation(activation, str(path))
     if suffix in _FORMULAS:
         return read_net(_read_text(path), str(path))
     if suffix in _LAYERS:
         return read_layers(_LAYERS[suffix](_read_text(path), str(path)), str(path))
     read_bytes(path)
-    fix = "A network is a .net, .yaml or .json file, and a table for --equals a .csv file."
+    fix = "A network is a .net, .yaml, .json, .onnx, .safetensors or .npz file, and a table for --equals a .csv file."
     raise InputError(f"a {quoted(suffix)} file is not a network. {fix}", str(path))
 
 
-def read_network(value: Any, source: str = "the network") -> Network:
-    """A network from a file, from formulas as text, from layers, or from sympy expressions."""
+def read_network(value: Any, source: str = "the network", activation: Any = None) -> Network:
+    """A network from a file, from formulas as text, from layers, from sympy expressions or from a trained model.
+
+    ``activation`` is for bare weights: one for all hidden layers, or one for each layer.
+    """
+    if path := _path(value):
+        return _network_in(path, activation)
+    if trained.is_trained(value):
+        return trained.read_trained(value, activation, source)
+    trained.refuse_activation(activation, source)
     if isinstance(value, Network):
         return value
-    if path := _path(value):
-        return _network_in(path)
     if isinstance(value, str):
         return _network_in(Path(value)) if "=" not in value and os.path.isfile(value) else read_net(value, source)
     parts = value if isinstance(value, list | tuple) else [value]
     if parts and all(comes_from(part, "sympy") for part in parts):
         formulas = as_formulas(value, source)
-        return assemble([(read_name(name, source), f) for name, f in zip(numbered("y", len(formulas)), formulas)], {}, source)
+        return assemble(
+            [(read_name(name, source), f) for name, f in zip(numbered("y", len(formulas)), formulas)], {}, source
+        )
     if isinstance(value, Mapping) and "layers" not in value:
-        return assemble([(read_name(str(name), source), as_formula(f, f"{source}, {name}")) for name, f in value.items()], {}, source)
+        return assemble(
+            [(read_name(str(name), source), as_formula(f, f"{source}, {name}")) for name, f in value.items()],
+            {},
+            source,
+        )
     if isinstance(value, list | tuple | Mapping):
         return read_layers(value, source, free_parameters=True)
-    raise InputError(f"a {type(value).__name__} is not a network. Give formulas, a file or a list of layers.", source)
+    raise InputError(
+        f"a {type(value).__name__} is not a network. Give formulas, a file, a list of layers or a trained model.",
+        source,
+    )
 
 
 def read_specification(value: Any, option: str) -> Specification:
@@ -108,6 +130,8 @@ def read_specification(value: Any, option: str) -> Specification:
         return read_table(_read_text(path), str(path)) if path.suffix.lower() in _TABLES else _network_in(path)
     if isinstance(value, str) and (";" in value or "\n" in value.strip()) and re.search(r"(?<![<>=!])=(?!=)", value):
         return read_net(value, "the second network")
+    if trained.is_trained(value):
+        return trained.read_trained(value, None, "the second network")
     if callable(value) and not comes_from(value, "sympy"):
         return as_oracle(value)
     return as_formulas(value, option)
@@ -115,7 +139,14 @@ def read_specification(value: Any, option: str) -> Specification:
 
 def save_network(network: Network, path: Path) -> None:
     suffix = path.suffix.lower()
-    if suffix not in (".net", *_LAYERS):
-        raise InputError("the ending names no format. Use .net, .yaml or .json.", str(path))
-    text = write_net(network) if suffix == ".net" else write_layers(network, as_json=suffix == ".json")
-    write_bytes(path, text.encode())
+    if suffix == ".onnx":
+        from uatproof.formats.trained.onnx_export import write_onnx
+
+        content = write_onnx(network, str(path))
+    elif suffix in _LAYERS:
+        content = write_layers(network, as_json=suffix == ".json").encode()
+    elif suffix == ".net":
+        content = write_net(network).encode()
+    else:
+        raise InputError("the ending names no format. Use .net, .yaml, .json or .onnx.", str(path))
+    write_bytes(path, content)

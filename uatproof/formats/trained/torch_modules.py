@@ -1,0 +1,118 @@
+"""Networks from torch modules, and torch modules from networks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from uatproof import limits
+from uatproof.errors import InputError, listed, quoted
+from uatproof.formats.trained.assembly import network_of
+from uatproof.formats.trained.extras import require
+from uatproof.formats.trained.tensors import Tensor, check_finite, input_rows, same_first_row
+from uatproof.formats.trained.torch_export import to_torch
+from uatproof.formats.trained.torch_memory import stored_numbers
+from uatproof.formats.trained.torch_operators import EVAL_MODE
+from uatproof.formats.trained.torch_tracing import Misfit, trace
+from uatproof.model.network import Network
+
+__all__ = ["from_torch", "to_torch"]
+
+_SMALL_WIDTHS = range(1, 33)
+_MOST_TRACES = 8
+_STATE_WIDTH = "Give its number of inputs with module.in_features = n, or export it to ONNX."
+
+
+def _check_parts(module: Any, source: str) -> None:
+    """Refuse by name what tracing would refuse only by its operator, or not see."""
+    torch = require("torch")
+    for name, part in module.named_modules():
+        place = f"{source}, {type(part).__name__} {quoted(name)}" if name else source
+        if isinstance(part, torch.jit.ScriptModule):
+            raise InputError("TorchScript cannot be traced. Give the original module, or export it to ONNX.", place)
+        drops = isinstance(part, torch.nn.modules.dropout._DropoutNd) and part.p > 0
+        normalises = isinstance(part, torch.nn.modules.batchnorm._BatchNorm)
+        if part.training and (drops or normalises):
+            raise InputError(f"it is in training mode, where it is not a function of one input. {EVAL_MODE}", place)
+        if normalises and part.running_mean is None:
+            raise InputError(
+                "it normalises by the statistics of the batch. Train it with track_running_stats=True.", place
+            )
+    count = 0
+    for name, tensor in module.named_parameters():
+        numbers = stored_numbers(tensor, place := f"{source}, parameter {quoted(name)}")
+        count += numbers.size
+        if count > limits.WEIGHTS:
+            raise InputError(f"it has more than {limits.WEIGHTS:,} weights. Prove a smaller one.", source)
+        check_finite(numbers, place)
+
+
+def _widths(module: Any) -> list[int]:
+    """The numbers of inputs to try. A module need not record which it takes."""
+    if isinstance(stated := getattr(module, "in_features", None), int):
+        return [stated]
+    sides = {side for tensor in (*module.parameters(), *module.buffers()) for side in tensor.shape}
+    return sorted({*sides, *_SMALL_WIDTHS})
+
+
+def _run(module: Any, width: int, rows: int, value: float, source: str) -> list[Tensor]:
+    torch = require("torch")
+    try:
+        inputs = input_rows(width, rows)
+    except InputError as error:
+        raise Misfit(str(error)) from None
+    floats = (tensor for tensor in (*module.parameters(), *module.buffers()) if tensor.is_floating_point())
+    with torch.inference_mode(False):
+        example = next(floats, torch.zeros(())).new_full((rows, width), value)
+    return trace(module, example, inputs, source)
+
+
+def _check_repeatable(module: Any, width: int, results: list[Tensor], source: str) -> None:
+    """Trace again on other numbers and beside a second row, to expose what one trace cannot see."""
+    for rows in 2, 1:
+        try:
+            if same_first_row(results, _run(module, width, rows, -2.75, source)):
+                return
+            break
+        except Misfit:
+            continue
+    fault = "it computes another function on a second call, so it has a state or mixes the rows of a batch."
+    raise InputError(f"{fault} Make each output row depend on its input row alone.", source)
+
+
+def _traces(module: Any, source: str) -> dict[int, list[Tensor]]:
+    """The module's results for the smallest few numbers of inputs on which it runs."""
+    traces, failures = dict[int, list[Tensor]](), dict[int, Misfit]()
+    for width in _widths(module):
+        try:
+            traces[width] = _run(module, width, 1, 0.375, source)
+        except Misfit as failure:
+            failures[width] = failure
+        if len(traces) == _MOST_TRACES:
+            break
+    if traces:
+        return traces
+    expected = (getattr(part, "in_features", None) for part in module.modules())
+    width = next((width for width in expected if width in failures), None) or min(failures)
+    fault = f"it fails on a tensor of shape (1, {width}) with {str(failures[width])[:200].rstrip('.')}."
+    raise InputError(f"{fault} It must take one tensor of shape (batch, n). {_STATE_WIDTH}", source)
+
+
+def _width(traces: dict[int, list[Tensor]], source: str) -> int:
+    """The number of inputs that the module is meant for."""
+    *fewer, most = traces
+    # A single input is broadcast against n constants, which would show only the diagonal of the function.
+    if fewer in ([], [1]):
+        return most
+    for width in fewer:
+        if same_first_row(traces[width], traces[most]):
+            return width
+    raise InputError(f"it runs on {listed(map(str, traces))} inputs, with different results. {_STATE_WIDTH}", source)
+
+
+def from_torch(module: Any, source: str) -> Network:
+    """The function that the module computes on a tensor of shape (1, n)."""
+    _check_parts(module, source)
+    traces = _traces(module, source)
+    width = _width(traces, source)
+    _check_repeatable(module, width, traces[width], source)
+    return network_of(width, traces[width], source)

@@ -1,0 +1,172 @@
+"""What each of torch's low-level (ATen) operators computes. Arguments arrive as torch passes them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from uatproof.errors import InputError
+from uatproof.formats.trained import activations, scalars, tensors
+from uatproof.formats.trained.scalars import ONE, ZERO, Scalar, call
+from uatproof.formats.trained.tensors import Tensor, each
+
+EVAL_MODE = "Call module.eval() first."
+
+
+def _number(value: Any) -> Any:
+    """An operand that may be a Python number. Floats have been made fractions, unless they are not finite."""
+    return tensors.exact(value)[()] if isinstance(value, int | float) else value
+
+
+def _bound(value: Any, absent: float) -> Any:
+    return None if isinstance(value, float) and value == absent else _number(value)
+
+
+def _entrywise(function: Callable[..., Scalar] | str) -> Callable[..., Tensor]:
+    return lambda *operands: tensors.entrywise(function)(*map(_number, operands))
+
+
+def _add(a: Tensor, b: Any, alpha: Any = 1) -> Tensor:
+    return tensors.add(_number(a), tensors.multiply(_number(alpha), _number(b)))
+
+
+def _subtract(a: Any, b: Any, alpha: Any = 1) -> Tensor:
+    return _add(a, b, -_number(alpha))
+
+
+def _divide(a: Tensor, b: Any, rounding_mode: str | None = None) -> Tensor:
+    if rounding_mode:
+        raise InputError("division with rounding is not supported. Use plain division.")
+    return tensors.divide(_number(a), _number(b))
+
+
+def _addmm(c: Tensor, a: Tensor, b: Tensor, beta: Any = 1, alpha: Any = 1) -> Tensor:
+    return tensors.gemm(a, b, c, _number(alpha), _number(beta))
+
+
+def _clamp(x: Tensor, low: Any = None, high: Any = None) -> Tensor:
+    return each(activations.clip, x, _bound(low, -math.inf), _bound(high, math.inf))
+
+
+def _softplus(x: Tensor, beta: Any = 1, threshold: Any = 20) -> Tensor:
+    return each(activations.softplus, x, _number(beta), _bound(threshold, math.inf))
+
+
+def _leaky_relu(x: Tensor, slope: Any) -> Tensor:
+    return _entrywise("leaky_relu")(x, slope)
+
+
+def _heaviside(z: Scalar, at_zero: Scalar) -> Scalar:
+    if at_zero in (0, 1):
+        return call("step" if at_zero else "step_strict", z)
+    return call("if", call("==", z, ZERO), at_zero, call("step", z))
+
+
+def _logaddexp(a: Scalar, b: Scalar) -> Scalar:
+    return scalars.total(b, call("softplus", scalars.subtract(a, b)))
+
+
+def _batch_norm(
+    x: Tensor, scale: Tensor, bias: Tensor, mean: Tensor, variance: Tensor, training: bool, momentum: Any, epsilon: Any
+) -> Tensor:
+    if training:
+        raise InputError(f"it normalises by the statistics of the batch. {EVAL_MODE} It must track running statistics.")
+    return tensors.batch_norm(x, scale, bias, mean, variance, _number(epsilon))
+
+
+def _layer_norm(x: Tensor, shape: Sequence[int], scale: Tensor | None, bias: Tensor | None, epsilon: Any) -> Tensor:
+    return tensors.layer_norm(x, -len(shape), scale, bias, _number(epsilon))
+
+
+def _reduction(function: Callable[..., Scalar]) -> Callable[..., Tensor]:
+    def operator(x: Tensor, dim: int | Sequence[int] | None = None, keepdim: bool = False, dtype: Any = None) -> Tensor:
+        return tensors.reduce(function, x, [dim] if isinstance(dim, int) else dim, keepdim)
+
+    return operator
+
+
+def _positions(index: Tensor) -> Any:
+    if not all(isinstance(entry, Fraction) for entry in index.flat):
+        raise InputError("an index depends on the input. Choose between values with torch.where.")
+    return index.astype(np.int64)
+
+
+def _index(x: Tensor, indices: Sequence[Tensor | None]) -> Any:
+    return x[tuple(slice(None) if index is None else _positions(index) for index in indices)]
+
+
+_SAME_NAME = ("relu", "sigmoid", "tanh", "silu", "sign", "abs", "exp", "log", "sin", "cos", "tan", "atan", "erf")
+_RELATIONS = {"eq": "==", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="}
+_CONNECTIVES = ("not", "and", "or", "xor")
+_MIN, _MAX = partial(scalars.extreme, "min"), partial(scalars.extreme, "max")
+
+CONDITIONS: dict[str, Callable[..., Any]] = {
+    **{name: _entrywise(relation) for name, relation in _RELATIONS.items()},
+    **{f"{kind}_{name}": _entrywise(name) for name in _CONNECTIVES for kind in ("logical", "bitwise")},
+}
+"""Those that may yield booleans. Arithmetic on booleans and integers saturates or wraps, so it is refused."""
+
+MOVES: dict[str, Callable[..., Any]] = {
+    "clone": lambda x, **layout: x,
+    "_to_copy": lambda x, **layout: x,
+    "copy": lambda target, x, non_blocking=False: np.broadcast_to(x, target.shape),
+    "fill": lambda target, value: np.broadcast_to(np.asarray(_number(value), object), target.shape),
+    "zero": lambda target: np.full(target.shape, ZERO, object),
+    "cat": lambda parts, dim=0: tensors.concatenate([part for part in parts if part.size], dim),
+    "stack": lambda parts, dim=0: np.stack(parts, dim),
+    "repeat": np.tile,
+    "flip": lambda x, dims: np.flip(x, tuple(dims)),
+    "index": _index,
+    "index_select": lambda x, dim, index: np.take(x, _positions(index).reshape(-1), dim),
+}
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    **CONDITIONS,
+    **MOVES,
+    **{name: _entrywise(name) for name in _SAME_NAME},
+    **dict.fromkeys(("mm", "bmm", "mv", "dot"), tensors.matmul),
+    **dict.fromkeys(("addmm", "addmv"), _addmm),
+    **dict.fromkeys(("native_batch_norm", "cudnn_batch_norm"), _batch_norm),
+    **dict.fromkeys(("leaky_relu", "_prelu_kernel"), _leaky_relu),
+    **dict.fromkeys(("clamp", "clamp_min", "hardtanh"), _clamp),
+    **dict.fromkeys(("min", "amin"), _reduction(_MIN)),
+    **dict.fromkeys(("max", "amax"), _reduction(_MAX)),
+    "add": _add,
+    "sub": _subtract,
+    "rsub": lambda a, b, alpha=1: _subtract(b, a, alpha),
+    "mul": _entrywise(scalars.multiply),
+    "div": _divide,
+    "neg": _entrywise(scalars.negate),
+    "reciprocal": _entrywise(scalars.reciprocal),
+    "pow": _entrywise(scalars.power),
+    "sqrt": _entrywise(scalars.sqrt),
+    "rsqrt": _entrywise(lambda z: scalars.reciprocal(scalars.sqrt(z))),
+    "expm1": _entrywise(lambda z: scalars.subtract(call("exp", z), ONE)),
+    "log1p": _entrywise(lambda z: call("log", scalars.total(z, ONE))),
+    "logaddexp": _entrywise(_logaddexp),
+    "minimum": _entrywise(_MIN),
+    "maximum": _entrywise(_MAX),
+    "sum": _reduction(scalars.total),
+    "mean": _reduction(scalars.mean),
+    "where": _entrywise("if"),
+    "masked_fill": lambda x, mask, value: _entrywise("if")(mask, value, x),
+    "native_layer_norm": _layer_norm,
+    "_softmax": lambda x, dim, half_to_float: tensors.softmax(x, dim),
+    "_log_softmax": lambda x, dim, half_to_float: tensors.softmax(x, dim, log=True),
+    "clamp_max": lambda x, high: _clamp(x, None, high),
+    "heaviside": _entrywise(_heaviside),
+    "threshold": _entrywise(activations.threshold),
+    "elu": _entrywise(activations.elu),
+    "celu": _entrywise(activations.celu),
+    "gelu": lambda x, approximate="none": each(partial(activations.gelu, approximate=approximate), x),
+    "softplus": _softplus,
+    "log_sigmoid_forward": _entrywise(lambda z: scalars.negate(call("softplus", scalars.negate(z)))),
+    "mish": _entrywise(activations.mish),
+    "hardsigmoid": _entrywise(activations.hard_sigmoid),
+    "hardswish": _entrywise(activations.hard_swish),
+}
