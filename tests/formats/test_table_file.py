@@ -27,7 +27,8 @@ CLEAN = "x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n"
         "x1;x2;y\n0,0;0,0;0,0\n0,0;1,0;1,0\n1,0;0,0;1,0\n",
         "x1,x2,y\nFALSE,F,no\nfalse,T,yes\nTrue,f,TRUE\n",
         ",x1,x2,y\n0,0,0,0\n1,0,1,1\n2,1,0,1\n",
-        "| x1 | x2 | y |\n|:--|---|---|\n| 0 | 0 | 0 |\n| 0 | 1 | 1 |\n| 1 | 0 | 1 |\n",
+        "x1,x2,y,Remarks\n0,0,0,checked\n0,1,1,\n1,0,1\n",
+        "```\n| x1 | x2 | y |\n|:--|---|---|\n| 0 | 0 | 0 |\n| 0 | 1 | 1 |\n| 1 | 0 | 1 |\n```",
     ],
 )
 def test_as_people_save_it(text, tmp_path):
@@ -39,7 +40,7 @@ def test_as_people_save_it(text, tmp_path):
 
 def test_numbers_are_exact():
     assert read_table("x,y\n0.1,−1/3\n1.500,1e-30", "t").rows == [(F(1, 10), F(-1, 3)), (F(3, 2), F(1, 10**30))]
-    assert read_table("x;y\n0,5;1,5\n0,125;2", "t").rows == [(F(1, 2), F(3, 2)), (F(1, 8), 2)]
+    assert read_table("x;y\n0,5;1,5\n1,125;2", "t").rows == [(F(1, 2), F(3, 2)), (F(9, 8), 2)]
 
 
 @pytest.mark.parametrize(

@@ -17,10 +17,11 @@ from uatproof.model.specification import Cell, Table
 _SEPARATORS = ",;\t| "
 _SAMPLE_ROWS = 200
 _TRUTHS = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
-# A spreadsheet's #N/A, #REF! and #### are cells that went wrong, not comments.
-_NOT_A_ROW = re.compile(r"\s*#(?:[\s\da-z+-]|[A-Z][a-z]|#+ \w|$)|(?=.*[-=]{3})[\s|:+=-]*$")
+# A comment, a rule or a Markdown fence. A spreadsheet's #N/A, #REF! and #### are cells that went wrong.
+_NOT_A_ROW = re.compile(r"\s*#(?:[\s\da-z+-]|[A-Z][a-z]|#+ \w|$)|(?=.*[-=]{3})[\s|:+=-]*$|```")
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
-_THOUSANDS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_THOUSANDS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_REMARKS = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
 _Row = tuple[int, list[str]]
 
 
@@ -86,21 +87,26 @@ def _header(above: list[_Row], line: int, source: str) -> _Row:
 
 
 def _refuse_thousands(data: list[_Row], source: str) -> None:
-    """1,500 is one and a half or fifteen hundred. So is 1.500, in a table that has decimal commas."""
+    """1,500 is one and a half if another cell, such as 0,5, shows that commas are decimal. Then 1.500 is in doubt."""
     lines = {cell: line for line, cells in reversed(data) for cell in cells}
-    has_commas = any("," in cell for cell in lines)
-    for cell, line in lines.items() if has_commas else ():
-        if match := _THOUSANDS.fullmatch(cell):
-            choice = f"{cell.replace(match[1], '')}, or {cell}0"
+    mark = "." if any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in lines) else ","
+    for cell, line in lines.items():
+        if mark in cell and _THOUSANDS.fullmatch(cell):
+            choice = f"{cell.replace(mark, '')}, or {cell}0"
             raise InputError(f"{quoted(cell)} could mean two things. Write {choice}.", f"{source}:{line}")
 
 
-def _without_row_numbers(names: list[str], data: list[_Row]) -> list[_Row]:
-    """pandas and R put row numbers in a first column that has no name."""
+def _asides(names: list[str], data: list[_Row]) -> set[int]:
+    """The columns that are no part of the function: remarks, and the row numbers that pandas and R put first."""
+    remarks = {i for i, name in enumerate(names) if _REMARKS.fullmatch(name)}
+    asides = {i for i in remarks if all(_value(cell) is None for _, cells in data for cell in cells[i : i + 1])}
     firsts = [cells[0] for _, cells in data]
-    if names[0] or all(firsts != [str(i + start) for i in range(len(data))] for start in (0, 1)):
-        return data
-    return [(line, ["", *cells[1:]]) for line, cells in data]
+    numbered = not names[0] and any(firsts == [str(i + start) for i in range(len(data))] for start in (0, 1))
+    return asides | {0} if numbered else asides
+
+
+def _without(columns: set[int], cells: list[str]) -> list[str]:
+    return [cell for i, cell in enumerate(cells) if i not in columns]
 
 
 def _values(cells: list[str], names: list[str], place: str) -> tuple[Cell, ...]:
@@ -126,10 +132,12 @@ def read_table(text: str, source: str) -> Table:
         fix = "Write a header such as x1,x2,y and rows such as 0,1,1."
         raise InputError(f"the table has no rows of numbers. {fix}", source)
     header_line, names = _header(rows[:first], rows[first][0], source)
+    data = [row for row in rows[first:] if row[1] != names]
+    if asides := _asides(names, data):
+        names, data = _without(asides, names), [(line, _without(asides, cells)) for line, cells in data]
     columns = [canonical(re.sub(r"(?<=[^\W\d_])\s(?=\d+$)", "", name)) for name in names if name]
     if len(set(columns)) < len(columns):
         raise InputError("two columns have the same name. Rename one.", f"{source}:{header_line}")
-    data = _without_row_numbers(names, [row for row in rows[first:] if row[1] != names])
     _refuse_thousands(data, source)
     values = [_values(cells, names, f"{source}:{line}") for line, cells in data]
     return Table(columns, values, [line for line, _ in data], source)
