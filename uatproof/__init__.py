@@ -1,0 +1,34 @@
+"""Proves what a small neural network computes, or gives an exact counterexample.
+
+The public interface is what this module and ``uatproof.testing`` export. Everything else may change.
+
+>>> import uatproof as up
+>>> print(up.check("y = step(x1 + x2 - 1.5)", equals="x1 and x2"))
+PROVED  y = x1 and x2 on {0,1}^2
+  by z3
+"""
+
+from uatproof.api.networks import Network, network
+from uatproof.api.proving import bound, check, collapse, pieces, solve
+from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, Result, SolveResult
+from uatproof.api.statements import proved, refuted
+from uatproof.errors import InputError
+
+__all__ = [
+    "BoundResult",
+    "CheckResult",
+    "CollapseResult",
+    "InputError",
+    "Network",
+    "PiecesResult",
+    "Result",
+    "SolveResult",
+    "bound",
+    "check",
+    "collapse",
+    "network",
+    "pieces",
+    "proved",
+    "refuted",
+    "solve",
+]

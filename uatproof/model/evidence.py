@@ -10,6 +10,7 @@ from typing import Any, Literal
 from uatproof.algebra.exact import Point
 from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import Interval
+from uatproof.model.expression import Expr
 
 Verdict = Literal["proved", "refuted", "unknown"]
 Extent = Literal["boundary", "region"]
@@ -71,10 +72,11 @@ class Collapsed(Evidence):
     degree: int | None = None
     degree_bound: int | None = None
     polynomials: Sequence[Monomials] | None = None
-    activation: str | None = None
-    """If linear layers collapsed under a last activation: its formula in z. The polynomials are its arguments."""
-    line: Sequence[Pass] = ()
-    """Three points on a line, at which the outputs are not on one."""
+    last_layer: Sequence[tuple[Expr, Monomials]] | None = None
+    """If linear layers collapse under a last activation: for each output, that as a formula in z, and z."""
+    points: Sequence[Pass] = ()
+    """Points at which no affine function has these outputs."""
+    collinear: bool = False
     matrices: tuple[Any, Any] | None = None
     """W' and b' as sympy matrix expressions, where the layers were such."""
 

@@ -109,9 +109,13 @@ class Lowering:
     def _check_power(self, node: Call, base: Term, exponent: Term) -> None:
         _check_size(base, exponent, node)
         truths = {-1, 0, 1} if self._signs else {0, 1}
-        if node.function == "^" and all(t.values and len(t.values) > 1 and t.values <= truths for t in (base, exponent)):
-            a, b = (text(Call("**", node.args), 60).rsplit("**", 1))
-            raise InputError(f"'^' between truth values could mean two things. Write {a} xor {b}, or {a}**{b}.", node.place)
+        if node.function == "^" and all(
+            t.values and len(t.values) > 1 and t.values <= truths for t in (base, exponent)
+        ):
+            a, b = text(Call("**", node.args), 60).rsplit("**", 1)
+            raise InputError(
+                f"'^' between truth values could mean two things. Write {a} xor {b}, or {a}**{b}.", node.place
+            )
 
     def _require(self, node: Expr, requirement: _Requirement) -> None:
         self._requirements.setdefault(node, []).append(requirement)
@@ -121,7 +125,9 @@ class Lowering:
         if is_truth(value):
             return value
         false = -1 if self._signs else 0
-        otherwise = f"{text(operand, 60)} is used as a truth value, so it must be {false} or 1. Compare it with a number"
+        otherwise = (
+            f"{text(operand, 60)} is used as a truth value, so it must be {false} or 1. Compare it with a number"
+        )
         self._require(node, _Requirement(any_of(compare(value, "==", v) for v in (false, 1)), node, otherwise))
         return compare(value, ">", Fraction(1, 2))
 
@@ -157,7 +163,9 @@ def constant(formula: Expr, place: Place | str | None) -> Real:
     """The exact value of a formula that has no variables."""
     [formula] = bind([formula], constants_besides(()))
     for node in names_in([formula]):
-        raise InputError(f"a number is wanted here, but {quoted(node.name)} is a name. Write a number.", node.place or place)
+        raise InputError(
+            f"a number is wanted here, but {quoted(node.name)} is a name. Write a number.", node.place or place
+        )
     lowering = Lowering({})
     try:
         if not exact.holds(lowering.defined([formula]), {}):

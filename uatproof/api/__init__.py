@@ -1,0 +1,1 @@
+"""The public functions, and the networks and results that users hold."""

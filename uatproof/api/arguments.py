@@ -1,0 +1,144 @@
+"""Turns the arguments of the proving functions into claims."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from uatproof.algebra import exact
+from uatproof.algebra.term import Real
+from uatproof.api.networks import model_of, unwrapped
+from uatproof.errors import InputError, quoted
+from uatproof.formats.files import read_specification
+from uatproof.formats.layer_file import layer_fields, read_activation
+from uatproof.formats.objects import as_domain, as_formula, as_lists, as_real, comes_from
+from uatproof.model import notation, readings
+from uatproof.model.claim import Approximation, Assertion, Setting
+from uatproof.model.domain import Axis
+from uatproof.model.expression import Call, Expr
+from uatproof.model.specification import Comparison, as_numbers, compare_with, resolved, setting_for
+
+_GAP = Fraction(1, 10**6)
+_GAP_OF_MULTIPLE_INTEGRALS = Fraction(1, 10**3)
+_SMALLEST_GAP = Fraction(1, 10**100)
+_LARGEST_POWER = 100
+
+
+def _axes(on: Any) -> list[Axis] | None:
+    return None if on is None else as_domain(on, "--on")
+
+
+def _where(where: Any) -> Expr | None:
+    return None if where is None else as_formula(where, "--where")
+
+
+def _at_most_one(options: Mapping[str, Any]) -> str | None:
+    given = [name for name, value in options.items() if value is not None and value is not False]
+    if len(given) > 1:
+        raise InputError(f"{given[0]} and {given[1]} cannot be used together. Give one of them.")
+    return given[0] if given else None
+
+
+def plain_setting(net: Any, on: Any) -> Setting:
+    return setting_for(model_of(net), _axes(on), None)
+
+
+def assertion(net: Any, equals: Any, satisfies: Any, on: Any, where: Any, reading: Mapping[str, Any]) -> Assertion:
+    """``reading`` has the options that say how the outputs are read."""
+    network, how = model_of(net), _at_most_one(reading)
+    if (equals is None) == (satisfies is None):
+        raise InputError("say what is claimed, with one of --equals and --satisfies.")
+    if satisfies is not None:
+        _at_most_one({"--satisfies": True, **reading})
+        condition = as_formula(satisfies, "--satisfies")
+        setting = setting_for(network, _axes(on), _where(where), [condition])
+        [known] = resolved([condition], setting.network, "--satisfies", sees_units=True)
+        return Assertion(setting, Call("holds", (known,)), notation.text(condition, 300))
+    specification = read_specification(unwrapped(equals), "--equals")
+    comparison = compare_with(
+        network, specification, _axes(on), _where(where), "--equals", 1 if how == "--argmax" else None
+    )
+    if how in ("--threshold", "--tolerance"):
+        as_real(reading[how], how)
+        [level] = resolved([as_formula(reading[how], how)], comparison.setting.network, how)
+        return (readings.above_threshold if how == "--threshold" else readings.within_tolerance)(comparison, level)
+    readers: dict[str | None, Callable[[Comparison], Assertion]] = {
+        None: readings.exactly_equal,
+        "--round": readings.when_rounded,
+        "--argmax": readings.by_argmax,
+    }
+    return readers[how](comparison)
+
+
+def _power(norm: Any) -> Fraction | None:
+    word = re.sub(r"^l\^?", "", str(norm).strip().lower())
+    if word in ("sup", "inf", "max"):
+        return None
+    power = as_real(word, "--norm") if re.fullmatch(r"[0-9]{1,3}([./][0-9]{1,3})?", word) else None
+    if not isinstance(power, Fraction) or not 1 <= power <= _LARGEST_POWER:
+        raise InputError(
+            f"{quoted(norm)} is not a norm. Write sup, L1, L2, or Lp for a p from 1 to {_LARGEST_POWER}.", "--norm"
+        )
+    return power
+
+
+def _gap(gap: Any) -> Fraction:
+    value = as_real(gap, "--gap")
+    if not isinstance(value, Fraction) or not _SMALLEST_GAP <= value < 1:
+        raise InputError("the gap is relative. Give a fraction from 1e-100 to below 1, such as 1e-6.", "--gap")
+    return value
+
+
+def approximation(
+    net: Any, target: Any, on: Any, where: Any, limits: Mapping[str, Any], gap: Any, norm: Any
+) -> Approximation:
+    """``limits`` has the options --at-most and --below."""
+    network, power, option = model_of(net), _power(norm), _at_most_one(limits)
+    if on is None:
+        raise InputError('say where the error is measured, as in --on "[0,1]".')
+    comparison = compare_with(
+        network, read_specification(unwrapped(target), "--target"), _axes(on), _where(where), "--target"
+    )
+    limit: Real | None = as_real(limits[option], option) if option else None
+    if limit is not None and exact.bounds(limit)[1] < 0:
+        raise InputError("an error is never negative. Give a limit of 0 or more.", option)
+    usual = _GAP if power is None or len(comparison.setting.network.inputs) == 1 else _GAP_OF_MULTIPLE_INTEGRALS
+    return Approximation(
+        comparison.setting,
+        as_numbers(comparison),
+        comparison.text,
+        power,
+        usual if gap is None else _gap(gap),
+        limit,
+        option == "--below",
+    )
+
+
+def symbolic_matrices(net: Any) -> list[tuple[Any, Any]] | None:
+    """The weights and bias of each layer, if the layers are affine and some are sympy matrix symbols."""
+
+    def is_symbolic(value: Any) -> bool:
+        return comes_from(value, "sympy") and getattr(value, "is_MatrixExpr", False) and not hasattr(value, "tolist")
+
+    if not isinstance(net, list | tuple) or not all(isinstance(layer, list | tuple | Mapping) for layer in net):
+        return None
+    layers = [layer_fields(layer, f"layer {i + 1}") for i, layer in enumerate(net)]
+    if not any(is_symbolic(layer.get(part)) for layer in layers for part in ("weights", "bias")):
+        return None
+    if any(notation.text(read_activation(layer["activation"], "activation")) != "z" for layer in layers):
+        return None
+    import sympy
+
+    from uatproof.formats.sympy_objects import to_sympy
+
+    def entries(value: Any) -> Any:
+        if isinstance(value, list):
+            return [entries(part) for part in value]
+        return value if comes_from(value, "sympy") else to_sympy(as_real(value, "the layers"))
+
+    def matrix(value: Any) -> Any:
+        return value if value is None or is_symbolic(value) else sympy.ImmutableMatrix(entries(as_lists(value)))
+
+    return [(matrix(layer["weights"]), matrix(layer.get("bias"))) for layer in layers]

@@ -1,0 +1,169 @@
+"""The proving functions. Each takes the options of the command of the same name as keywords."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from uatproof import clock, limits
+from uatproof.algebra.exact import Undecided
+from uatproof.api import arguments
+from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, SolveResult
+from uatproof.errors import InputError
+from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Pieced, Solved
+from uatproof.provers import check as checking
+from uatproof.provers import collapse as collapsing
+from uatproof.provers import pieces as splitting
+from uatproof.provers import solve as solving
+from uatproof.provers.goal import OUT_OF_TIME
+from uatproof.render import verdicts
+
+E = TypeVar("E", bound=Evidence)
+
+
+class _Call:
+    """One call's time, which starts before its arguments are read."""
+
+    def __init__(self, timeout: float, progress: clock.Progress | None) -> None:
+        if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
+            raise InputError("give a positive number of seconds.", "--timeout")
+        self._end, self._progress = time.monotonic() + timeout, progress
+
+    def prove(self, prover: Callable[[], E], kind: type[E]) -> E:
+        with clock.reporting(self._progress), clock.deadline(self._end - time.monotonic()):
+            try:
+                return prover()
+            except (clock.OutOfTime, Undecided) as error:
+                return kind("unknown", reason=str(error) or OUT_OF_TIME)
+
+
+def check(
+    net: Any,
+    *,
+    equals: Any = None,
+    satisfies: Any = None,
+    on: Any = None,
+    where: Any = None,
+    threshold: Any = None,
+    tolerance: Any = None,
+    round: bool = False,
+    argmax: bool = False,
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> CheckResult:
+    """Prove that a network equals a specification, or satisfies a condition, at every input of a domain.
+
+    ``threshold``, ``tolerance``, ``round`` and ``argmax`` say how the outputs are read before they are compared.
+
+    >>> bool(check("y = relu(x1 - x2) + x2", equals="max(x)", on="reals"))
+    True
+    >>> check("y = step(x)", equals="x > 0", on="reals").counterexample
+    {'x': Fraction(0, 1)}
+    """
+    call = _Call(timeout, progress)
+    reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
+    claim = arguments.assertion(net, equals, satisfies, on, where, reading)
+    found = call.prove(partial(checking.check, claim), Checked)
+    return CheckResult(found, partial(verdicts.checked, claim, found))
+
+
+def solve(
+    net: Any,
+    *,
+    equals: Any = None,
+    satisfies: Any = None,
+    on: Any = None,
+    where: Any = None,
+    threshold: Any = None,
+    tolerance: Any = None,
+    round: bool = False,
+    argmax: bool = False,
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> SolveResult:
+    """Find the values of the parameters for which ``check`` would prove the claim, or prove that there are none.
+
+    >>> solve("parameters: b; y = step(x1 + x2 + b)", equals="x1 and x2").values
+    '[-2, -1)'
+    """
+    call = _Call(timeout, progress)
+    reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
+    claim = arguments.assertion(net, equals, satisfies, on, where, reading)
+    found = call.prove(partial(solving.solve, claim), Solved)
+    return SolveResult(found, partial(verdicts.solved, claim, found))
+
+
+def collapse(
+    net: Any,
+    *,
+    on: Any = "reals",
+    to_unit: bool = False,
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> CollapseResult:
+    """Prove that a network is a polynomial, if its activations are; and otherwise that it is affine on the domain.
+
+    With ``to_unit`` the claim is instead that each output is one activation of one weighted sum of the inputs.
+
+    >>> result = collapse("h1 = (x + 1)^2; h2 = (x - 1)^2; y = h1 - h2")
+    >>> result.degree, result.degree_bound, result.polynomials
+    (1, 2, [{'1': Fraction(4, 1)}])
+    """
+    call = _Call(timeout, progress)
+    if layers := arguments.symbolic_matrices(net):
+        found = call.prove(partial(collapsing.collapse_matrices, layers), Collapsed)
+        return CollapseResult(None, found, partial(verdicts.collapsed_matrices, found, len(layers)))
+    setting = arguments.plain_setting(net, on)
+    found = call.prove(partial(collapsing.collapse, setting, to_unit=to_unit), Collapsed)
+    return CollapseResult(setting, found, partial(verdicts.collapsed, setting, found, to_unit=to_unit))
+
+
+def bound(
+    net: Any,
+    *,
+    target: Any,
+    on: Any,
+    where: Any = None,
+    at_most: Any = None,
+    below: Any = None,
+    gap: Any = None,
+    norm: Any = "sup",
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> BoundResult:
+    """Enclose the error of a network against a target, or prove that it is at most, or below, a limit.
+
+    ``gap`` is the relative width to aim for: 1e-6, or 1e-3 for an L^p norm in several inputs.
+
+    >>> bound("y = 0.5x + relu(x - 0.5)", target="x^2", on="[0,1]").upper
+    Fraction(1, 16)
+    >>> bool(bound("y = x", target="sin(x)", on="[0,1]", at_most=0.16))
+    True
+    """
+    call = _Call(timeout, progress)
+    claim = arguments.approximation(net, target, on, where, {"--at-most": at_most, "--below": below}, gap, norm)
+    from uatproof.provers import bound as bounding  # It needs NumPy, which the other commands can do without.
+
+    found = call.prove(partial(bounding.bound, claim), Bounded)
+    return BoundResult(claim, found, partial(verdicts.bounded, claim, found))
+
+
+def pieces(
+    net: Any,
+    *,
+    on: Any = "reals",
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> PiecesResult:
+    """The exact breakpoints, slopes and number of linear pieces of a network of one input.
+
+    >>> result = pieces("y = 2 relu(x) - 4 relu(x - 1/2)", on="[0,1]")
+    >>> result.count, result.breakpoints, result.slopes
+    (2, [Fraction(1, 2)], [Fraction(2, 1), Fraction(-2, 1)])
+    """
+    call = _Call(timeout, progress)
+    setting = arguments.plain_setting(net, on)
+    found = call.prove(partial(splitting.pieces, setting), Pieced)
+    return PiecesResult(found, partial(verdicts.pieced, setting, found))

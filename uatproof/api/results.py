@@ -1,0 +1,215 @@
+"""The results that users hold. Their attributes are the fields of the command line's JSON."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar, overload
+
+from uatproof.api.statements import Statement, announce
+from uatproof.api.values import as_json, public
+from uatproof.errors import InputError
+from uatproof.formats.layer_file import activation_text
+from uatproof.model.claim import Approximation, Setting
+from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Monomials, Pieced, Solved, Verdict
+from uatproof.model.unlowering import exactly
+from uatproof.render.values import affine_parts, union
+from uatproof.render.verdicts import Report
+
+T = TypeVar("T")
+
+
+class _Field(Generic[T]):
+    """An attribute that is also a field of the JSON."""
+
+    def __set_name__(self, owner: type[Result], name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, result: None, owner: type) -> _Field[T]: ...
+    @overload
+    def __get__(self, result: Result, owner: type) -> T: ...
+    def __get__(self, result: Result | None, owner: type) -> Any:
+        return self if result is None else public(result._fields[self.name])
+
+
+class Result:
+    """A verdict with its evidence. It is true only if proved, and prints as the command line would."""
+
+    __module__ = "uatproof"
+    verdict = _Field[Verdict]()
+    method = _Field[str | None]()
+    """How the verdict was reached."""
+    reason = _Field[str | None]()
+    """Why the verdict is unknown, or why part of the answer is missing."""
+    _absent_if_none: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, evidence: Evidence, report: Callable[[], Report], fields: Mapping[str, Any]) -> None:
+        self._evidence, self._make_report = evidence, report
+        self._fields = {
+            "verdict": evidence.verdict,
+            "method": evidence.method or None,
+            "reason": evidence.reason or None,
+            **fields,
+        }
+
+    @cached_property
+    def _report(self) -> Report:
+        return self._make_report()
+
+    @property
+    def claim(self) -> str:
+        """The whole claim, with its domain."""
+        return self._report.claim
+
+    @property
+    def notes(self) -> list[str]:
+        """How the claim was understood, where that was not evident."""
+        return list(self._report.notes)
+
+    def to_json(self) -> dict[str, Any]:
+        """What ``--json`` prints."""
+        fields = {
+            name: value for name, value in self._fields.items() if value is not None or name not in self._absent_if_none
+        }
+        return {"verdict": self.verdict, "claim": self.claim, **as_json(fields), "notes": self.notes}
+
+    def __bool__(self) -> bool:
+        announce(Statement(self, None))
+        return self.verdict == "proved"
+
+    def __repr__(self) -> str:
+        return self._report.text(self._evidence)
+
+
+class CheckResult(Result):
+    __module__ = "uatproof"
+    counterexample = _Field[Any]()
+    """A value for each input and parameter; for a recurrent network a list of those, one for each step."""
+    units = _Field[dict[str, Any] | None]()
+    """Each unit's value at the counterexample."""
+    expected = _Field[list[Any] | None]()
+    """What the specification gives there."""
+    wrong = _Field[int | None]()
+    total = _Field[int | None]()
+    """On a finite domain that is not too large: how many inputs are wrong, of how many."""
+    extent = _Field[str | None]()
+    """On real inputs: "boundary" if the wrong ones have measure zero, "region" if they fill one."""
+    _absent_if_none = ("counterexample", "units", "expected", "wrong", "total", "extent")
+
+    def __init__(self, found: Checked, report: Callable[[], Report]) -> None:
+        points, last = (
+            [step.point for step in found.counterexample],
+            found.counterexample[-1] if found.counterexample else None,
+        )
+        fields = {
+            "counterexample": last and (points if found.recurrent else last.point),
+            "units": last and last.units,
+            "expected": (last and last.expected) or None,
+        }
+        super().__init__(found, report, fields | {"wrong": found.wrong, "total": found.total, "extent": found.extent})
+
+
+class BoundResult(Result):
+    __module__ = "uatproof"
+    lower = _Field[Fraction]()
+    upper = _Field[Fraction | float]()
+    """The error lies between these. ``upper`` is ``math.inf`` if no finite bound is known."""
+    exact = _Field[Any]()
+    """The error itself, where it is known."""
+    at = _Field[dict[str, Any] | None]()
+    """For the sup norm, where the error is at least ``lower``."""
+    attained = _Field[bool | None]()
+    """False if the error only tends to that size as the input tends to ``at``."""
+    holes = _Field[list[dict[str, Any]]]()
+    """Points at which the error is undefined, and was filled in with its limit."""
+    gap = _Field[Fraction]()
+    _absent_if_none = ("exact", "at", "attained")
+
+    def __init__(self, claim: Approximation, found: Bounded, report: Callable[[], Report]) -> None:
+        self._has_limit = claim.limit is not None
+        fields = {"lower": found.lower, "upper": math.inf if found.upper is None else found.upper, "exact": found.exact}
+        place = {"at": found.at, "attained": None if found.at is None else found.attained}
+        super().__init__(found, report, {**fields, **place, "holes": found.holes, "gap": claim.gap})
+
+    def __bool__(self) -> bool:
+        if not self._has_limit:
+            raise InputError(
+                "this bound claims nothing about the error's size. Pass at_most= or below=, or compare .upper."
+            )
+        return super().__bool__()
+
+
+def _keyed(polynomial: Monomials) -> dict[str, Any]:
+    return {",".join(map(str, exponents)): coefficient for exponents, coefficient in polynomial.items()}
+
+
+class CollapseResult(Result):
+    __module__ = "uatproof"
+    degree = _Field[int | None]()
+    degree_bound = _Field[int | None]()
+    """The most that the architecture allows, if the activations are polynomials."""
+    polynomials = _Field[list[dict[str, Any]] | None]()
+    """For each output, the coefficient of each monomial: "2,0" is x1^2. None if that is too large."""
+    weights = _Field[Any]()
+    bias = _Field[Any]()
+    """W' and b', if the network is affine."""
+    unit = _Field[dict[str, Any] | None]()
+    """If linear layers collapse under the last activation: the "activations", "weights" and "bias" that remain."""
+    points = _Field[list[dict[str, Any]] | None]()
+    """If refuted: inputs at which no affine function has these outputs. On a box, three on a line."""
+    _absent_if_none = ("weights", "bias", "unit", "points")
+
+    def __init__(self, setting: Setting | None, found: Collapsed, report: Callable[[], Report]) -> None:
+        count, unit = len(setting.network.inputs) if setting else 0, None
+        weights, bias = found.matrices or (None, None)
+        if found.polynomials is not None and found.degree in (0, 1):
+            weights, bias = affine_parts(found.polynomials, count)
+        if found.last_layer:
+            rows, offsets = affine_parts([form for _, form in found.last_layer], count)
+            unit = {"activations": [activation_text(f) for f, _ in found.last_layer], "weights": rows, "bias": offsets}
+        fields = {
+            "degree": found.degree,
+            "degree_bound": found.degree_bound,
+            "polynomials": None if found.polynomials is None else [_keyed(p) for p in found.polynomials],
+            "weights": weights,
+            "bias": bias,
+            "unit": unit,
+            "points": [step.point for step in found.points] or None,
+        }
+        super().__init__(found, report, fields)
+
+
+class SolveResult(Result):
+    __module__ = "uatproof"
+    values = _Field[str | None]()
+    """For one parameter, exactly the values that work, such as "[-2, -1)"."""
+    example = _Field[dict[str, Any] | None]()
+    constraints = _Field[list[str] | None]()
+    """Conditions that all hold exactly when the values work. If refuted: a few that contradict each other."""
+    _absent_if_none = ("values", "example", "constraints")
+
+    def __init__(self, found: Solved, report: Callable[[], Report]) -> None:
+        values = None if found.values is None else union(found.values)
+        constraints = None if found.constraints is None else [exactly(c, None) for c in found.constraints]
+        super().__init__(found, report, {"values": values, "example": found.example, "constraints": constraints})
+
+
+class PiecesResult(Result):
+    __module__ = "uatproof"
+    count = _Field[int | None]()
+    breakpoints = _Field[list[Any]]()
+    """Where each piece but the first begins."""
+    slopes = _Field[list[Any]]()
+    intercepts = _Field[list[Any]]()
+
+    def __init__(self, found: Pieced, report: Callable[[], Report]) -> None:
+        fields = {
+            "count": len(found.pieces) or None,
+            "breakpoints": [piece.interval.low for piece in found.pieces[1:]],
+            "slopes": [piece.slope for piece in found.pieces],
+            "intercepts": [piece.intercept for piece in found.pieces],
+        }
+        super().__init__(found, report, fields)

@@ -1,0 +1,193 @@
+"""The commands and their options."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from uatproof import limits
+from uatproof.api import proving
+from uatproof.api.networks import model_of, network
+from uatproof.api.results import Result
+from uatproof.cli.running import run_all
+from uatproof.cli.terminal import progress_bar, say
+from uatproof.errors import printable
+from uatproof.model import notation
+from uatproof.render.claims import describe
+
+_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  uatproof {line}" for line in lines)
+
+
+app = typer.Typer(
+    help="Prove what a small neural network computes, or get an exact counterexample.\n\n"
+    "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.",
+    epilog=_examples(
+        'check "y = step(x1 + x2 - 1.5)" --equals "x1 and x2"',
+        'collapse "h = (x + 1)^2; y = h^2 - h"',
+        'bound "y = 0.5x + relu(x - 0.5)" --target "x^2" --on "[0,1]"',
+        "run proofs",
+    ),
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _text(name: str, metavar: str, explanation: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=explanation, show_default=False)
+
+
+Net = Annotated[
+    str, typer.Argument(metavar="NET", help='A file, or the formulas themselves: "y = step(x1 + x2 - 1.5)".')
+]
+Activation = Annotated[str | None, _text("--activation", "NAME", "The hidden activation, if NET holds only weights.")]
+Equals = Annotated[str | None, _text("--equals", "SPEC", "A formula for each output, a .csv table or another network.")]
+Satisfies = Annotated[str | None, _text("--satisfies", "CONDITION", "A condition on inputs, units and outputs.")]
+On = Annotated[
+    str | None, _text("--on", "DOMAIN", "bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-5..5}, [0,1]x[-1,1].")
+]
+Where = Annotated[
+    str | None, _text("--where", "CONDITION", "Narrow the domain by a condition on inputs or parameters.")
+]
+Threshold = Annotated[str | None, _text("--threshold", "T", "Read an output as true if it is at least T.")]
+Tolerance = Annotated[str | None, _text("--tolerance", "E", "Let each output be off by at most E.")]
+Round = Annotated[bool, typer.Option("--round", help="Read an output as the nearest integer.")]
+Argmax = Annotated[bool, typer.Option("--argmax", help="Read the outputs as the position of the largest, from 0.")]
+Timeout = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="After this long, answer unknown.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def _answer(
+    prove: Callable[..., Result], net: str, activation: str | None, as_json: bool, timeout: float, **options: Any
+) -> None:
+    with progress_bar(timeout):
+        result = prove(net if activation is None else network(net, activation=activation), timeout=timeout, **options)
+    say(json.dumps(result.to_json()) if as_json else str(result))
+    raise typer.Exit(_STATUS[result.verdict])
+
+
+def _claim_command(prove: Callable[..., Result], explanation: str, *examples: str) -> None:
+    @app.command(prove.__name__, help=explanation, epilog=_examples(*examples))
+    def command(
+        net: Net,
+        equals: Equals = None,
+        satisfies: Satisfies = None,
+        on: On = None,
+        where: Where = None,
+        threshold: Threshold = None,
+        tolerance: Tolerance = None,
+        round: Round = False,
+        argmax: Argmax = False,
+        activation: Activation = None,
+        timeout: Timeout = limits.DEFAULT_SECONDS,
+        as_json: Json = False,
+    ) -> None:
+        reading = {"threshold": threshold, "tolerance": tolerance, "round": round, "argmax": argmax}
+        _answer(
+            prove, net, activation, as_json, timeout, equals=equals, satisfies=satisfies, on=on, where=where, **reading
+        )
+
+
+_claim_command(
+    proving.check,
+    "Prove that a network equals a specification, or satisfies a condition.",
+    'check "y = step(x1 + x2 - 1.5)" --equals "x1 and x2"',
+    'check "y = relu(x1 - x2) + x2" --equals "max(x)" --on reals',
+    'check "y = sigmoid(10x1 + 10x2 - 5)" --equals "x1 or x2" --threshold 0.5',
+    'check "y = relu(x)" --satisfies "y < 1" --on "[-1,1)"',
+)
+
+
+@app.command(
+    epilog=_examples(
+        'collapse "h = (x + 1)^2; y = h^2 - h"',
+        'collapse "y = relu(x) - relu(-x)"',
+        'collapse "h = 2x + 1; y = step(3h - 4)" --to-unit',
+    )
+)
+def collapse(
+    net: Net,
+    on: On = "reals",
+    to_unit: Annotated[
+        bool, typer.Option("--to-unit", help="Claim one unit under the last activation instead.")
+    ] = False,
+    activation: Activation = None,
+    timeout: Timeout = limits.DEFAULT_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Prove that a network is one polynomial, or one affine layer."""
+    _answer(proving.collapse, net, activation, as_json, timeout, on=on, to_unit=to_unit)
+
+
+@app.command(
+    epilog=_examples(
+        'bound "y = 0.5x + relu(x - 0.5)" --target "x^2" --on "[0,1]"',
+        'bound "y = x sigmoid(1.702x)" --target "gelu(x)" --on reals --at-most 0.021',
+        'bound "y = x1 x2" --target "sin(x1) sin(x2)" --on "[-1,1]" --norm L2',
+    )
+)
+def bound(
+    net: Net,
+    target: Annotated[str, _text("--target", "FORMULA", "A formula for each output, or another network.")],
+    on: On = None,
+    where: Where = None,
+    at_most: Annotated[str | None, _text("--at-most", "E", "Claim that the error is at most E.")] = None,
+    below: Annotated[str | None, _text("--below", "E", "Claim that the error is less than E.")] = None,
+    gap: Annotated[str | None, _text("--gap", "G", "Relative width: 1e-6, or 1e-3 for Lp in several inputs.")] = None,
+    norm: Annotated[str, typer.Option("--norm", metavar="NORM", help="sup, L1, L2, or another Lp.")] = "sup",
+    activation: Activation = None,
+    timeout: Timeout = limits.DEFAULT_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Certify a network's error against a target."""
+    options = {"target": target, "on": on, "where": where, "at_most": at_most, "below": below, "gap": gap, "norm": norm}
+    _answer(proving.bound, net, activation, as_json, timeout, **options)
+
+
+_claim_command(
+    proving.solve,
+    "Find the values of a network's parameters for which a claim holds.",
+    'solve "parameters: b; y = step(x1 + x2 + b)" --equals "x1 and x2"',
+    'solve "parameters: u, v, b; y = step(u x1 + v x2 + b)" --equals "x1 or x2"',
+)
+
+
+@app.command(epilog=_examples('pieces "y = 2 relu(x) - 4 relu(x - 1/2)" --on "[0,1]"'))
+def pieces(
+    net: Net,
+    on: On = "reals",
+    activation: Activation = None,
+    timeout: Timeout = limits.DEFAULT_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """List the linear pieces of a network of one input."""
+    _answer(proving.pieces, net, activation, as_json, timeout, on=on)
+
+
+@app.command(epilog=_examples('show "h = step(x_1 - x_2); y = 2h - 1"'))
+def show(net: Net, activation: Activation = None, as_json: Json = False) -> None:
+    """Print a network as it was read. --json leaves nothing out."""
+    model = model_of(net, activation)
+    if not as_json:
+        say(printable(describe(model)))
+        return
+    units = dict(zip((unit.name for unit in model.units), notation.texts([unit.formula for unit in model.units])))
+    outputs = [unit.name for unit in model.outputs]
+    say(json.dumps({"inputs": model.inputs, "parameters": model.parameters, "units": units, "outputs": outputs}))
+
+
+@app.command(epilog=_examples("run proofs"))
+def run(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Scripts, or folders of them.")],
+    as_json: Json = False,
+) -> None:
+    """Run proof scripts, and fail if any claim is not as stated."""
+    raise typer.Exit(run_all(paths, as_json=as_json))

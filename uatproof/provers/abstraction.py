@@ -1,0 +1,131 @@
+"""Makes terms polynomial, for z3: each root or smooth function becomes a fresh variable, with facts about it.
+
+The facts pin a root down exactly. Those about a smooth function are true but incomplete, so "no
+counterexample" is a proof, while a counterexample may be spurious and has to be re-evaluated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations
+
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.graph import fold
+from uatproof.algebra.logic import all_of, compare, implies, within
+from uatproof.algebra.roots import value_at
+from uatproof.algebra.smooth import FACTS
+from uatproof.algebra.term import ONE, Term, apply, is_transcendental, lift, rebuild, select, variable
+from uatproof.arithmetic.rational import bits, rounded
+
+_PAIRED = 24
+_LONGEST_BITS = 4000
+
+
+def _same_sign(a: Term, b: Term) -> Term:
+    return select(a, compare(b, "<", 0), compare(b, "==", 0), compare(b, ">", 0))
+
+
+def _defined(name: str, z: Term) -> Term:
+    return compare(z, ">", 0) if name == "log" else ONE
+
+
+def _short_bounds(value: Term) -> tuple[Fraction, Fraction] | None:
+    with suppress(Undecided):
+        low, high = exact.bounds(value, 110)
+        if max(bits(low), bits(high)) < _LONGEST_BITS:
+            return rounded(low, 32, up=False), rounded(high, 32, up=True)
+    return None
+
+
+def _facts_of_one(name: str, z: Term, value: Term) -> Iterator[Term]:
+    facts = FACTS[name]
+    if facts.low is not None:
+        yield compare(value, ">" if facts.increasing else ">=", facts.low)
+    if facts.high is not None:
+        yield compare(value, "<" if facts.increasing else "<=", facts.high)
+    if facts.rational_point:
+        at, height = facts.rational_point
+        touches = implies(compare(z, "==", at), compare(value, "==", height))
+        yield _same_sign(z - at, value - height) if facts.increasing else touches
+    if name in ("exp", "log"):
+        yield compare(value, ">=", 1 + z) if name == "exp" else compare(value, "<=", z - 1)
+    if name == "softplus":
+        yield compare(value, ">", z)
+
+
+def _facts_of_two(name: str, z: Term, value: Term, w: Term, other: Term) -> Iterator[Term]:
+    facts = FACTS[name]
+    yield (
+        _same_sign(z - w, value - other)
+        if facts.increasing
+        else implies(compare(z, "==", w), compare(value, "==", other))
+    )
+    if facts.mirror:
+        a, b, c = facts.mirror
+        yield implies(compare(z, "==", -w), compare(other, "==", a * value + b * z + c))
+
+
+class Abstraction:
+    def __init__(self, term: Term) -> None:
+        self.names: list[str] = []
+        self.facts: list[Term] = []
+        self.is_exact = True
+        self._smooth: list[tuple[str, Term, Term]] = []
+        [self.term] = fold([term], self._visit, lambda node: node.closed and is_transcendental(node))
+        for name, z, value in self._smooth:
+            self.facts.append(implies(_defined(name, z), all_of(_facts_of_one(name, z, value))))
+        for (name, z, value), (same, w, other) in combinations(self._smooth[:_PAIRED], 2):
+            if name == same:
+                defined = all_of([_defined(name, z), _defined(name, w)])
+                self.facts.append(implies(defined, all_of(_facts_of_two(name, z, value, w, other))))
+
+    def _fresh(self) -> Term:
+        self.names.append(f"value {len(self.names)}")
+        return variable(self.names[-1])
+
+    def _visit(self, node: Term, args: list[Term]) -> Term:
+        if node.op == "root":
+            value, root = self._fresh(), node.data
+            self.facts.append(compare(value_at(tuple(map(Fraction, root.coefficients)), value), "==", 0))
+            self.facts += [compare(value, ">=", root.low), compare(value, "<=", root.high)]
+            return value
+        if node.op == "apply" and isinstance(node.data, Fraction) and node.data.denominator > 1:
+            value, [z] = self._fresh(), args
+            is_root = all_of([compare(value, ">=", 0), compare(value**node.data.denominator, "==", z)])
+            self.facts.append(implies(compare(z, ">=", 0), is_root))
+            return value**node.data.numerator
+        if not is_transcendental(node):
+            return rebuild(node, args)
+        value, self.is_exact = self._fresh(), False
+        if not node.closed:
+            self._smooth.append((node.data, args[0], value))
+            return value
+        # A constant may sit in a branch that is never taken and have no value. Bounds alone cannot contradict
+        # anything, so it gets further facts only if its argument is a plain number.
+        if ends := _short_bounds(node):
+            self.facts += [compare(value, ">=", ends[0]), compare(value, "<=", ends[1])]
+        if node.args and node.args[0].op == "number":
+            self._smooth.append((node.data, node.args[0], value))
+        return value
+
+    def refine(self, model: Point) -> bool:
+        """Add facts about each function near its argument in a spurious model. False if there are none to add."""
+        count = len(self.facts)
+        for name, z, value in self._smooth:
+            [argument] = exact.evaluate([z], model)
+            ends = None if z.closed else _short_bounds(lift(argument))
+            if not ends or (name == "log" and ends[0] <= 0) or not (heights := _short_bounds(apply(name, ends[0]))):
+                continue
+            at, (low, high) = ends[0], heights
+            if FACTS[name].increasing:
+                sides = (
+                    implies(compare(z, ">=", at), compare(value, ">=", low)),
+                    implies(compare(z, "<=", at), compare(value, "<=", high)),
+                )
+                self.facts.append(implies(_defined(name, z), all_of(sides)))
+            else:  # sin and cos have slopes of at most 1.
+                self.facts.append(within(value - low, select(z - at, at - z, 0, z - at) + (high - low)))
+        return len(self.facts) > count

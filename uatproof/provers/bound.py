@@ -1,0 +1,55 @@
+"""Encloses the error of a network against a target, and judges a claimed limit."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from uatproof import clock
+from uatproof.algebra import exact
+from uatproof.arithmetic.rational import rounded
+from uatproof.errors import InputError
+from uatproof.model.claim import Approximation
+from uatproof.model.evidence import Bounded
+from uatproof.provers.lp_norm import LpNorm
+from uatproof.provers.premises import Premises
+from uatproof.provers.singularities import survey
+from uatproof.provers.sup_norm import SupNorm
+
+
+def _shortened(found: Bounded, claim: Approximation) -> Bounded:
+    """The bounds rounded outward to a few digits more than the gap needs, and enough to show the verdict."""
+    if isinstance(found.exact, Fraction):
+        return replace(found, lower=found.exact, upper=found.exact)
+    limit = None if claim.limit is None else exact.bounds(claim.limit, 128)
+    digits = math.ceil(1 / claim.gap).bit_length() * 302 // 1000 + 4
+    for count in (digits, 2 * digits, 4 * digits, 8 * digits):
+        lower = rounded(found.lower, count, up=False)
+        upper = None if found.upper is None else rounded(found.upper, count, up=True)
+        if limit is None or not (
+            lower <= limit[1] < found.lower or (found.upper and upper and found.upper <= limit[0] < upper)
+        ):
+            return replace(found, lower=lower, upper=upper)
+    return found
+
+
+def bound(claim: Approximation) -> Bounded:
+    setting, integrating = claim.setting, claim.power is not None
+    if integrating and (len(setting.space.continuous) < len(setting.space.axes) or setting.network.parameters):
+        raise InputError(
+            "an L^p norm is an integral over intervals of the inputs. Give those, or use the sup norm.", "--norm"
+        )
+    premises = Premises(setting)
+    outputs, targets = premises.lowering.values(setting.network.outputs), premises.lowering.values(claim.targets)
+    errors = [output - target for output, target in zip(outputs, targets)]
+    premises.require_domain()
+    found = survey(premises, [*setting.network.outputs, *claim.targets], errors, integrating=integrating)
+    if found.pole:
+        return Bounded("refuted", "the error's expansion at that place", at=found.pole, attained=False, unbounded=True)
+    if doubt := premises.doubt or found.doubt:
+        return Bounded("unknown", reason=doubt)
+    norm = (LpNorm if integrating else SupNorm)(claim, premises, errors, found)
+    reason = norm.run()
+    with clock.deadline(math.inf):
+        return _shortened(norm.result(reason), claim)

@@ -1,0 +1,186 @@
+"""What every search by subdivision shares: boxes in a patch, their Taylor models, and the choice of arithmetic."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.program import Program
+from uatproof.algebra.term import Term
+from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
+from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, concatenate
+from uatproof.arithmetic.multiprecision import multiprecision
+from uatproof.arithmetic.taylor import Taylor, basis
+from uatproof.provers.patches import Patch
+
+Numbers = NDArray[Any]
+"""Exact numbers: doubles, or in higher precision fractions and infinite floats."""
+
+_DEGREES = {1: 8, 2: 4, 3: 3, 4: 2, 5: 2, 6: 2}
+_FIRST_BITS, _MOST_BITS = 80, 1280
+_SMALL_GRAPH = 24
+_BATCH_VALUES = 2**20
+STORED_VALUES = 2**23
+"""The most numbers that the boxes of one search may hold, which bounds its memory."""
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """Dyadic boxes in the unit cube. The last axis of each array runs over the boxes."""
+
+    centres: Numbers
+    radii: Numbers
+    scores: Numbers
+    """Rows of whatever the search keeps for each box. The first is its priority."""
+
+    def __len__(self) -> int:
+        return int(self.centres.shape[1])
+
+    def __getitem__(self, index: Any) -> Boxes:
+        return Boxes(self.centres[:, index], self.radii[:, index], self.scores[:, index])
+
+    def __add__(self, other: Boxes) -> Boxes:
+        pairs = (self.centres, other.centres), (self.radii, other.radii), (self.scores, other.scores)
+        return Boxes(*(np.concatenate(pair, axis=1) for pair in pairs))
+
+    def scored(self, *rows: Numbers) -> Boxes:
+        return Boxes(self.centres, self.radii, np.stack(rows))
+
+    def best(self, count: int) -> tuple[Boxes, Boxes]:
+        """So many boxes of highest priority, and the others."""
+        chosen = np.zeros(len(self), dtype=bool)
+        chosen[np.argpartition(self.scores[0], -count)[-count:] if count < len(self) else slice(None)] = True
+        return self[chosen], self[~chosen]
+
+    @property
+    def footprint(self) -> int:
+        """Roughly the memory taken, in doubles."""
+        return (2 * self.centres.size + self.scores.size) * (32 if self.centres.dtype == object else 1)
+
+    def ends_touched(self, index: int) -> list[int]:
+        """Which of the ends 0 and 1 a box of one variable reaches."""
+        centre, radius = self.centres[0, index], self.radii[0, index]
+        return [end for end, edge in enumerate((centre - radius, centre + radius)) if edge == end]
+
+
+class Search:
+    """The boxes left in one patch, and the means to enclose some terms on them.
+
+    Homework-sized terms of one variable go to mpmath at once. Others start in doubles, and are handed over
+    when those run out of precision.
+    """
+
+    def __init__(self, patch: Patch, outputs: Sequence[Term], scores: Sequence[float], *, alone: bool = False) -> None:
+        """``alone`` says that the patch is one of few, so that mpmath's slowness does not add up."""
+        self.patch, self.outputs, self.examined = patch, outputs, 0
+        self.dimensions = n = len(patch.coordinates)
+        self.basis = basis(n, _DEGREES.get(n, 1))
+        self.boxes = Boxes(np.full((n, 1), 0.5), np.full((n, 1), 0.5), np.array(scores)[:, None])
+        nodes = postorder(outputs, lambda node: node.closed)
+        self._weights = _influence(nodes, patch.coordinates)
+        self._batch = max(2, min(4096, _BATCH_VALUES // (len(nodes) * len(self.basis.monomials))))
+        self._size = len(nodes)
+        if not (alone and n == 1 and len(nodes) <= _SMALL_GRAPH):
+            with suppress(OutOfRange):
+                self.program = Program(outputs, patch.coordinates, DOUBLES)
+                return
+        self._use(multiprecision(_FIRST_BITS))
+
+    def _use(self, arithmetic: Arithmetic) -> None:
+        self.program = Program(self.outputs, self.patch.coordinates, arithmetic)
+        exact = np.frompyfunc(lambda v: v if v in (math.inf, -math.inf) else Fraction(v), 1, 1)
+        self.boxes = Boxes(exact(self.boxes.centres), exact(self.boxes.radii), exact(self.boxes.scores))
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return self.program.arithmetic
+
+    @property
+    def batch(self) -> int:
+        """How many boxes to split in one round."""
+        return self._batch // 2 if self.arithmetic is DOUBLES else 1 + 32 // self._size
+
+    def sharpen(self) -> bool:
+        """Move to a higher precision. False if there is none."""
+        if self.arithmetic.bits >= _MOST_BITS:
+            return False
+        self._use(multiprecision(max(_FIRST_BITS, 2 * self.arithmetic.bits)))
+        return True
+
+    def can_split(self, boxes: Boxes) -> bool:
+        """Whether the centres of these boxes' parts can be held exactly."""
+        return bool(boxes.radii.min() * 2 ** (self.arithmetic.bits - 9) >= 1)
+
+    def split(self, boxes: Boxes) -> Boxes:
+        """Halve each box; in doubles, where a round costs little more for more boxes, a few times."""
+        while True:
+            axis = np.argmax(boxes.radii.astype(float) * self._weights, axis=0)
+            chosen = np.arange(self.dimensions)[:, None] == axis
+            radii = np.where(chosen, boxes.radii / 2, boxes.radii)
+            step = radii * chosen
+            boxes = Boxes(boxes.centres - step, radii, boxes.scores) + Boxes(boxes.centres + step, radii, boxes.scores)
+            if self.arithmetic is not DOUBLES or len(boxes) >= min(32, self._batch // 2):
+                return boxes
+
+    def models(self, boxes: Boxes) -> Taylor:
+        arithmetic, n = self.arithmetic, self.dimensions
+        centres, radii = arithmetic.enclose(boxes.centres), arithmetic.enclose(boxes.radii)
+        slopes = radii[None].where(np.eye(n, dtype=bool)[:, :, None], arithmetic.zeros((1,)))
+        ends = arithmetic.enclose(boxes.centres - boxes.radii).hull(arithmetic.enclose(boxes.centres + boxes.radii))
+        models = self.program(Taylor(self.basis, concatenate([centres[None], slopes]), ends))
+        self.examined += len(boxes)
+        return models
+
+    def values(self, points: Numbers) -> Taylor:
+        return self.program(Taylor.constant(self.basis, self.arithmetic.enclose(points)))
+
+    def probes(self, boxes: Boxes) -> Numbers:
+        """A point in each box, off its centre and its diagonals, where kinks and ties like to lie."""
+        offsets = np.array([[Fraction((53 + 97 * i) % 199 - 99, 256)] for i in range(self.dimensions)])
+        return np.asarray(boxes.centres + boxes.radii * offsets.astype(boxes.radii.dtype))
+
+    def numbers(self, points: Points, *, up: bool) -> Numbers:
+        if self.arithmetic is DOUBLES:
+            return points
+
+        def number(point: Any) -> Fraction | float:
+            value = self.arithmetic.fraction(point, up=up)
+            return value if value is not None else math.inf if up else -math.inf
+
+        return np.asarray(np.frompyfunc(number, 1, 1)(points))
+
+    def ends(self, intervals: Intervals) -> tuple[Numbers, Numbers]:
+        return self.numbers(intervals.lo, up=False), self.numbers(intervals.hi, up=True)
+
+    def below(self, value: Fraction) -> Fraction | float:
+        """A number that is at most the value, and quick to compare with scores."""
+        return float(DOUBLES.enclose([value]).lo[0]) if self.arithmetic is DOUBLES else value
+
+
+def _influence(nodes: Sequence[Term], coordinates: Sequence[Term]) -> Numbers:
+    """A guess at how much each coordinate matters, from the weights that it meets first."""
+    weights: dict[Term, list[float]] = {s: [] for s in coordinates}
+    for node in nodes:
+        for i, arg in enumerate(node.args):
+            if arg in weights:
+                weights[arg].append(float(min(abs(node.data[0][i]), 10**30)) if node.op == "linear" else 1.0)
+    means = np.array([[sum(found) / max(len(found), 1)] for found in weights.values()])
+    return np.asarray(
+        np.where([[bool(found)] for found in weights.values()], np.maximum(means, means.max() / 64 + 1e-300), 0)
+    )
+
+
+def method_of(searches: Sequence[Search]) -> str:
+    used = [search for search in searches if search.examined]
+    if not used:
+        return "exact evaluation"
+    arithmetic = max((search.arithmetic for search in used), key=lambda a: a.bits)
+    return f"Taylor models on {sum(search.examined for search in used):,} boxes, in {arithmetic.name}"

@@ -1,0 +1,71 @@
+"""The supremum of an error where it can be had exactly: at single points, and on polynomial pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from uatproof.algebra import exact, roots
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.piecewise import zeros
+from uatproof.algebra.roots import Polynomial
+from uatproof.algebra.term import Real, Term, plain
+from uatproof.model.domain import Interval
+from uatproof.model.evidence import Location
+from uatproof.provers.patches import Stretch
+from uatproof.provers.simple_points import simple_values
+
+
+@dataclass(frozen=True)
+class Peak:
+    """A size that the error takes at a place, or only tends to there. None is unbounded."""
+
+    size: Real | None
+    at: Location
+    attained: bool = True
+
+
+def size_of(value: Real) -> Real:
+    if isinstance(value, Fraction):
+        return abs(value)
+    return exact.simplified(plain(value * exact.sign(value)))
+
+
+def _peaks(p: Polynomial, interval: Interval) -> Iterator[tuple[Real | None, Real | float, bool]]:
+    while p and isinstance(p[-1], Term) and not exact.sign(p[-1]):
+        p = p[:-1]
+    if len(p) <= 1:
+        yield size_of(p[0] if p else Fraction(0)), simple_values(interval)[0], True
+        return
+    for end, closed, far in (interval.low, interval.closed_low, "-inf"), (interval.high, interval.closed_high, "inf"):
+        yield (None, float(far), False) if end is None else (size_of(roots.value_at(p, end)), end, closed)
+    for x in zeros(roots.derivative(p)):
+        if interval.contains(x):
+            yield size_of(roots.value_at(p, x)), x, True
+
+
+def polynomial_peaks(stretch: Stretch) -> list[Peak] | None:
+    """Every place where the largest error on the stretch can be, or None if the errors are not polynomials.
+
+    The stretch's functions are the condition that narrows the domain, and then the errors.
+    """
+    assumed, *errors = stretch.cell.functions
+    if assumed == ():
+        return []
+    polynomials = [error for error in errors if not isinstance(error, Term)]
+    if assumed == (1,) and len(polynomials) == len(errors):
+        interval = Interval.between(stretch.cell.start, stretch.cell.end)
+        with suppress(Undecided):
+            found = [peak for p in polynomials for peak in _peaks(p, interval)]
+            return [Peak(size, {**stretch.fixed, stretch.name: x}, attained) for size, x, attained in found]
+    return None
+
+
+def higher(a: Peak | None, b: Peak) -> Peak:
+    """The larger of two peaks; of equal ones, the first that is attained. Raises Undecided if they cannot be ranked."""
+    if a is None or a.size is None or b.size is None:
+        return b if a is None or a.size is not None else a
+    order = exact.compare(b.size, a.size)
+    return b if order > 0 or (order == 0 and b.attained and not a.attained) else a

@@ -1,0 +1,182 @@
+"""The L^p norm of an error: polynomial pieces are integrated exactly, and the rest by Taylor models on boxes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+import numpy as np
+
+from uatproof import clock
+from uatproof.algebra import exact, roots
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.identities import vanishes
+from uatproof.algebra.logic import absolute, all_of, choose
+from uatproof.algebra.term import ZERO, Real, Term, lift, plain, total
+from uatproof.model.claim import Approximation
+from uatproof.model.evidence import Bounded, Location
+from uatproof.provers import rays
+from uatproof.provers.boxes import STORED_VALUES, Numbers, Search, method_of
+from uatproof.provers.goal import OUT_OF_TIME
+from uatproof.provers.patches import Patch, Stretch, parts
+from uatproof.provers.premises import Premises
+from uatproof.provers.singularities import Survey
+from uatproof.provers.supremum import Bound
+
+
+def _sum(values: Numbers, *, up: bool) -> Bound:
+    if (values == math.inf).any():
+        return math.inf
+    if values.dtype == object:
+        return sum(values, Fraction(0))
+    # The terms are not negative, so a sum in any order is off by a factor within 1 +- n 2^-52.
+    found = float(values.sum())
+    return (
+        Fraction(found) * (1 + Fraction(len(values) * (1 if up else -1), 2**52))
+        if math.isfinite(found)
+        else math.inf
+        if up
+        else Fraction(0)
+    )
+
+
+class _Integral:
+    """Encloses the integral of a patch's one term, which is not negative. The vaguest box is split first."""
+
+    def __init__(self, patch: Patch) -> None:
+        self.patch, self.integrand = patch, patch.terms[0] * patch.stretch
+        self.search = Search(patch, [self.integrand], [math.inf, 0.0, math.inf])
+        self.lower: Bound = Fraction(0)
+        self.upper: Bound = math.inf
+        self.stuck = False
+
+    def divergence(self) -> Location | None:
+        """An end of a patch of one variable at which the integrand is at least of the order of 1/u."""
+        for end in (0, 1) if len(self.patch.intervals) == 1 else ():
+            ray = {self.patch.coordinates[0]: (Fraction(end), Fraction(1 - 2 * end))}
+            for germs, [germ] in () if self.patch.closed[0][end] else rays.close_up([self.integrand], ray):
+                order = germs.lead(germ)[0]
+                if order <= (-1, 1) and not germs.signs(germ)[1]:
+                    return self.patch.location([Fraction(end)])
+                if order[0] > -1:
+                    break
+        return None
+
+    def step(self) -> None:
+        search = self.search
+        chosen, others = search.boxes.best(search.batch)
+        if not search.can_split(chosen.best(1)[0]) or search.boxes.footprint > STORED_VALUES:
+            self.stuck = search.boxes.footprint > STORED_VALUES or not search.sharpen()
+            return
+        # Leave the boxes that are far less vague than the worst, and those too small to split.
+        worst = chosen.scores[0].max()
+        wanted = (chosen.scores[0] * 256 >= worst) & (chosen.radii.min(axis=0) * 2 ** (search.arithmetic.bits - 9) >= 1)
+        boxes = search.split(chosen[wanted])
+        models = search.models(boxes)
+        means = models.mean()[0].at_least(0)
+        volumes = math.prod(
+            (search.arithmetic.enclose(2 * radii) for radii in boxes.radii), start=search.arithmetic.number(1)
+        )
+        lows, highs = search.ends((means * volumes).at_least(0))
+        for i in np.flatnonzero(highs == math.inf) if search.dimensions == 1 else ():
+            if (found := rays.at_end(self.patch, [self.integrand], boxes, i)) and (
+                part := found[0].integral(found[1][0])
+            ):
+                low, high = part.at_least(0).ends()
+                lows[i], highs[i] = search.below(low or Fraction(0)), math.inf if high is None else -search.below(-high)
+        top = int(np.argmax(highs - lows))
+        rounding = search.values(search.probes(boxes[[top]])).range.width.item()
+        search.boxes = others + chosen[~wanted] + boxes.scored(highs - lows, lows, highs)
+        self.lower = max(self.lower, _sum(search.boxes.scores[1], up=False))
+        self.upper = min(self.upper, _sum(search.boxes.scores[2], up=True))
+        blurred = rounding * 4 > means[[top]].width.item() and (highs - lows)[top] >= search.boxes.scores[0].max()
+        if blurred and self.upper > self.lower * (1 + Fraction(1, 2 ** (search.arithmetic.bits - 12))):
+            self.stuck = not search.sharpen()
+
+
+class LpNorm:
+    """At every moment, the integral of the errors' p-th powers lies between the sums of the parts' bounds."""
+
+    def __init__(self, claim: Approximation, premises: Premises, errors: Sequence[Term], survey: Survey) -> None:
+        assert claim.power is not None
+        self.claim, self.power, self.holes = claim, claim.power, survey.holes
+        powers = [(error if self.power % 2 == 0 else absolute(error)) ** self.power for error in errors]
+        self.integrand = choose(all_of([survey.outside_holes(premises), premises.assumed]), total(powers), ZERO)
+        self.exact_part: Real = Fraction(0)
+        self.integrals: list[_Integral] = []
+        self.covered = False
+        self.pole: Location | None = None
+
+    def _cover(self) -> None:
+        values: list[Real] = []
+        for part in parts(self.claim.setting.space, [self.integrand], keep_unused=True):
+            if isinstance(part, Stretch) and not isinstance(p := part.cell.functions[0], Term):
+                low, high = part.cell.start[0], part.cell.end[0]
+                if not p or (low is not None and high is not None):
+                    primitive = roots.antiderivative(p)
+                    values += [roots.value_at(primitive, high) - roots.value_at(primitive, low)] if p else []
+                    continue
+            for patch in part.patches() if isinstance(part, Stretch) else [part]:
+                if patch.intervals and not vanishes(patch.originals[0]):
+                    self.integrals.append(_Integral(patch))
+                    self.pole = self.pole or self.integrals[-1].divergence()
+        self.exact_part, self.covered = exact.simplified(plain(total(values))), True
+
+    def _root(self, value: Real) -> Real:
+        return plain(lift(value) ** (1 / self.power))
+
+    def _bounds(self) -> tuple[Fraction, Bound]:
+        accuracy = 64 + self.claim.gap.denominator.bit_length()
+        low, high = exact.bounds(self.exact_part, accuracy)
+        lower = max(low, Fraction(0)) + sum(Fraction(integral.lower) for integral in self.integrals)
+        uppers = [Fraction(integral.upper) for integral in self.integrals if integral.upper != math.inf]
+        finite = self.covered and len(uppers) == len(self.integrals)
+        return exact.bounds(self._root(lower), accuracy)[0], exact.bounds(self._root(high + sum(uppers)), accuracy)[
+            1
+        ] if finite else math.inf
+
+    def verdict(self) -> bool | None:
+        claim, (lower, upper) = self.claim, self._bounds()
+        if self.pole:
+            return False
+        if claim.limit is None:
+            return True if lower >= upper * (1 - claim.gap * Fraction(99, 100)) else None
+        with suppress(Undecided):
+            if self.covered and not self.integrals:
+                return exact.compare(self._root(self.exact_part), claim.limit) + claim.strict <= 0
+            if exact.compare(lower, claim.limit) + claim.strict > 0:
+                return False
+            if isinstance(upper, Fraction) and exact.compare(upper, claim.limit) + claim.strict <= 0:
+                return True
+        return None
+
+    def run(self) -> str:
+        with suppress(clock.OutOfTime):
+            self._cover()
+            while self.verdict() is None:
+                vaguest = max(self.integrals, key=lambda integral: integral.upper - integral.lower, default=None)
+                if vaguest is None or vaguest.stuck:
+                    return "the enclosure cannot be narrowed further"
+                vaguest.step()
+                clock.report(method_of([integral.search for integral in self.integrals]))
+        return OUT_OF_TIME
+
+    def result(self, reason: str) -> Bounded:
+        if self.pole:
+            return Bounded(
+                "refuted", "the error's expansion at that place", at=self.pole, attained=False, unbounded=True
+            )
+        verdict, (lower, upper) = self.verdict(), self._bounds()
+        return Bounded(
+            "unknown" if verdict is None else "proved" if verdict else "refuted",
+            method_of([integral.search for integral in self.integrals])
+            if self.integrals
+            else "exact integration of each piece",
+            reason if verdict is None else "",
+            lower,
+            upper if isinstance(upper, Fraction) else None,
+            exact=self._root(self.exact_part) if self.covered and not self.integrals else None,
+            holes=self.holes,
+        )

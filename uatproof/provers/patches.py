@@ -1,0 +1,144 @@
+"""Cuts a space into patches on which terms can be enclosed: unit cubes, with the terms rewritten to match."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.piecewise import Cell, TooManyPieces, cells
+from uatproof.algebra.term import Real, Term, lift, plain, substitute, variable, variables
+from uatproof.model.domain import Interval, Space
+from uatproof.provers.simple_points import simple_values
+
+_PIECES = 200
+_POLYNOMIAL_PIECES = 2**17
+
+
+def _halves(interval: Interval) -> list[Interval]:
+    if interval.low is None and interval.high is None:
+        return [Interval(Fraction(0), None, closed_low=True), Interval(None, Fraction(0))]
+    return [interval]
+
+
+def _position(interval: Interval, s: Real) -> Real:
+    """The point of the interval for s in [0, 1]. An infinite end is at s = 0."""
+    low, high = interval.low, interval.high
+    if low is not None and high is not None:
+        return plain(low + (high - low) * s)
+    return plain(low - 1 + 1 / s if low is not None else high + 1 - 1 / s)  # type: ignore[operator]
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Part of a space. Some variables are fixed; the others each run over an interval with a finite end."""
+
+    fixed: Point
+    intervals: Mapping[str, Interval]
+    originals: Sequence[Term]
+    """The terms, in the variables that are not fixed."""
+
+    @cached_property
+    def coordinates(self) -> list[Term]:
+        return [variable(f"unit {name}") for name in self.intervals]
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """The terms, in coordinates that run from 0 to 1."""
+        positions = {name: _position(i, s) for (name, i), s in zip(self.intervals.items(), self.coordinates)}
+        return substitute(self.originals, positions)
+
+    @cached_property
+    def closed(self) -> list[tuple[bool, bool]]:
+        """For each coordinate, whether 0 and 1 belong to the patch."""
+        return [
+            (i.closed_low, i.closed_high) if None not in (i.low, i.high) else (False, i.closed_low or i.closed_high)
+            for i in self.intervals.values()
+        ]
+
+    @property
+    def stretch(self) -> Term:
+        """The volume that a unit of volume in the coordinates stands for."""
+        factors = (
+            s**-2 if i.low is None or i.high is None else lift(i.high - i.low)
+            for i, s in zip(self.intervals.values(), self.coordinates)
+        )
+        return math.prod(factors, start=lift(1))
+
+    def point(self, coordinates: Sequence[Fraction | float]) -> dict[str, Real]:
+        return {
+            **self.fixed,
+            **{n: _position(i, Fraction(s)) for (n, i), s in zip(self.intervals.items(), coordinates)},
+        }
+
+    def location(self, coordinates: Sequence[Fraction]) -> dict[str, Real | float]:
+        """Like ``point``, but it may lie at infinity."""
+        far = {
+            name: math.inf if i.high is None else -math.inf
+            for (name, i), s in zip(self.intervals.items(), coordinates)
+            if not s and None in (i.low, i.high)
+        }
+        return {**self.point([1 if name in far else s for name, s in zip(self.intervals, coordinates)]), **far}
+
+    def cut(self, at: Real) -> list[Patch]:
+        """A patch of one variable as two that leave out an inner point."""
+        [(name, whole)] = self.intervals.items()
+        parts = Interval(whole.low, at, whole.closed_low, False), Interval(at, whole.high, False, whole.closed_high)
+        return [Patch(self.fixed, {name: part}, self.originals) for part in parts]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Part of a space on which one variable runs free, and no piecewise polynomial changes its formula."""
+
+    fixed: Point
+    name: str
+    cell: Cell
+
+    def patches(self) -> Iterator[Patch]:
+        terms, interval = self.cell.terms(variable(self.name)), Interval.between(self.cell.start, self.cell.end)
+        if self.cell.is_point:
+            point = {self.name: self.cell.start[0]}
+            yield Patch({**self.fixed, **point}, {}, substitute(terms, point))
+        else:
+            yield from (Patch(self.fixed, {self.name: half}, terms) for half in _halves(interval))
+
+
+def is_piecewise_polynomial(terms: Sequence[Term]) -> bool:
+    applied = (
+        node.data for node in postorder(terms, lambda node: node.closed) if node.op == "apply" and not node.closed
+    )
+    return all(isinstance(f, Fraction) and f.denominator == 1 and f > 0 for f in applied)
+
+
+def parts(space: Space, terms: Sequence[Term], *, keep_unused: bool = False) -> Iterator[Patch | Stretch]:
+    """Cover the space. A continuous variable that the terms ignore is fixed, unless it is to be kept."""
+    for setting in space.settings():
+        here = substitute(terms, setting)
+        used = {x.data for x in variables(here)}
+        moving = {name: axis for name, axis in space.continuous.items() if keep_unused or name in used}
+        fixed = setting | {
+            name: simple_values(axis)[0] for name, axis in space.continuous.items() if name not in moving
+        }
+        if len(moving) == 1:
+            [(name, interval)] = moving.items()
+            try:
+                most = _POLYNOMIAL_PIECES if is_piecewise_polynomial(here) else _PIECES
+                found = cells(here, variable(name), *interval.edges, most)
+            except (TooManyPieces, Undecided):
+                pass
+            else:
+                yield from (Stretch(fixed, name, cell) for cell in found)
+                continue
+        for intervals in itertools.product(*map(_halves, moving.values())):
+            yield Patch(fixed, dict(zip(moving, intervals)), here)
+
+
+def patches(space: Space, terms: Sequence[Term]) -> Iterator[Patch]:
+    for part in parts(space, terms):
+        yield from part.patches() if isinstance(part, Stretch) else [part]

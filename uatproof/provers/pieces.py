@@ -1,0 +1,45 @@
+"""The linear pieces of a network of one input."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from uatproof.algebra import exact
+from uatproof.algebra.piecewise import TooManyPieces, cells
+from uatproof.algebra.term import Real, Term
+from uatproof.errors import InputError
+from uatproof.model.claim import Setting
+from uatproof.model.domain import Interval
+from uatproof.model.evidence import Piece, Pieced
+from uatproof.provers.premises import Premises
+
+_MOST_PIECES = 2**17
+
+
+def pieces(setting: Setting) -> Pieced:
+    network, space = setting.network, setting.space
+    if len(space.axes) != 1 or len(space.continuous) != 1 or len(network.outputs) != 1:
+        raise InputError("pieces are for one input on an interval, one output and no parameters. Give such a network.")
+    premises, [(name, interval)] = Premises(setting), space.continuous.items()
+    premises.require_defined(network.outputs)
+    if premises.doubt:
+        return Pieced("unknown", reason=premises.doubt)
+    try:
+        stretches = cells(
+            premises.lowering.values(network.outputs), space.variable(name), *interval.edges, _MOST_PIECES
+        )
+    except TooManyPieces:
+        return Pieced("unknown", reason=f"some unit has more than {_MOST_PIECES:,} pieces")
+    found: list[Piece] = []
+    for cell in stretches:
+        [function], stretch = cell.functions, Interval.between(cell.start, cell.end)
+        if isinstance(function, Term) or any(map(exact.sign, function[2:])):
+            raise InputError(
+                f"on {stretch} the output is not written as a linear function. Use activations such as relu."
+            )
+        zero: Real = Fraction(0)
+        intercept, slope = map(exact.simplified, (*function, zero, zero)[:2])
+        if found and not exact.compare(found[-1].slope, slope) and not exact.compare(found[-1].intercept, intercept):
+            stretch = Interval.between(found.pop().interval.edges[0], cell.end)
+        found.append(Piece(stretch, slope, intercept))
+    return Pieced("proved", "exact splitting at the kinks", pieces=found)

@@ -1,0 +1,157 @@
+"""Tells apart the ways in which an error can fail to have a value: a hole, a pole, or an undefined stretch."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.germs import Germs
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of, any_of, compare, implies
+from uatproof.algebra.term import ONE, Real, Term, is_partial, variable
+from uatproof.arithmetic.rational import simplest_between
+from uatproof.model.evidence import Location
+from uatproof.model.expression import Expr
+from uatproof.provers import rays
+from uatproof.provers.decide import decide
+from uatproof.provers.goal import Fails, Holds
+from uatproof.provers.patches import Patch
+from uatproof.provers.premises import Premises
+
+_0, _1, _HALF = Fraction(0), Fraction(1), Fraction(1, 2)
+_RAYS = 32
+
+
+@dataclass
+class Survey:
+    """Where the errors have no value. Outside the holes, they are defined on the whole domain, unless in doubt."""
+
+    holes: list[Point] = field(default_factory=list)
+    limits: list[Sequence[Real]] = field(default_factory=list)
+    """The values that fill each hole."""
+    pole: Location | None = None
+    doubt: str = ""
+
+    def outside_holes(self, premises: Premises) -> Term:
+        space = premises.setting.space
+        return all_of(any_of(compare(space.variable(name), "!=", v) for name, v in hole.items()) for hole in self.holes)
+
+
+def _directions(names: Sequence[str]) -> Iterator[dict[str, Fraction]]:
+    for way in (_1, -_1):
+        yield from ({name: way} for name in names[:_RAYS])
+        if len(names) > 1:
+            yield dict.fromkeys(names, way)
+
+
+class _Undefined(Exception):
+    pass
+
+
+def _on_ray(terms: Sequence[Term], ray: rays.Ray) -> Sequence[Real] | str:
+    """The errors' limits; or "outside" the domain, "pole", or "unclear". The terms are: inside, defined, errors."""
+    for germs, (inside, defined, *errors) in rays.close_up(terms, ray):
+        if (is_inside := rays.truth_of(germs, inside)) is False:
+            return "outside"
+        if is_inside and rays.truth_of(germs, defined) is False:
+            raise _Undefined
+        if is_inside and rays.truth_of(germs, defined):
+            limits = [limit for error in errors if (limit := germs.limit(error)) is not None]
+            if any(map(germs.diverges, errors)):
+                return "pole"
+            if len(limits) == len(errors):
+                return limits
+    return "unclear"
+
+
+def _pole_between(terms: Sequence[Term], corners: tuple[Point, Point]) -> Location | None:
+    """A pole at an inexact place: some continuous part changes sign between the corners, and so takes every
+    small positive value u there, and an error diverges as that part falls to 0."""
+    ends = {name: [end for corner in corners for end in exact.bounds(corner[name])] for name in corners[0]}
+    germs = Germs(Fraction(1, 2**400), 3)
+    for part in dict.fromkeys(node.args[0] for node in postorder(terms) if is_partial(node)):
+        while part.op == "apply" and isinstance(part.data, Fraction) and part.data > 0:
+            part = part.args[0]
+        nodes = postorder([part])
+        if part.closed or any(node.op == "select" or (is_partial(node) and not node.closed) for node in nodes):
+            continue
+        with suppress(Undecided):
+            if sorted(exact.sign(exact.evaluate([part], corner)[0]) for corner in corners) == [-1, 1]:
+                given = {
+                    x: germs.between(min(ends[x.data]), max(ends[x.data]))
+                    for x in postorder(terms)
+                    if x.op == "variable"
+                }
+                assumed, defined, *errors = germs.of(terms, given | {part: germs.line(_0, _1)})
+                if rays.truth_of(germs, assumed) and rays.truth_of(germs, defined) and any(map(germs.diverges, errors)):
+                    return {
+                        name: simplest_between(min(found) - abs(found[0]) / 2**40, max(found))
+                        for name, found in ends.items()
+                    }
+    return None
+
+
+def survey(premises: Premises, formulas: Sequence[Expr], errors: Sequence[Term], *, integrating: bool) -> Survey:
+    """Find the points at which the formulas are undefined. For an integral over one input, any isolated one is a hole."""
+    space, defined, found = premises.setting.space, premises.lowering.defined(formulas), Survey()
+    inside = all_of([*(axis.holds(variable(name)) for name, axis in space.continuous.items()), premises.assumed])
+    while defined is not ONE:
+        goal = premises.goal(implies(found.outside_holes(premises), defined))
+        outcome = decide(goal)
+        if isinstance(outcome, Holds):
+            break
+        if not isinstance(outcome, Fails):
+            found.pole = (
+                _pole_between([inside, defined, *errors], outcome.near) if outcome.near and not integrating else None
+            )
+            found.doubt = f"it is not known whether the error is defined on the whole domain: {outcome.reason}"
+            break
+        point, seen = outcome.point, []
+        try:
+            for direction in _directions(list(space.continuous)):
+                ray = {space.variable(name): (value, direction.get(name, _0)) for name, value in point.items()}
+                seen.append(_on_ray([inside, defined, *errors], ray))
+        except _Undefined:
+            raise premises.undefined(formulas, goal, point) from None
+        seen = [side for side in seen if side != "outside"]
+        if "pole" in seen and not integrating:
+            found.pole = point
+            break
+        limits = [side for side in seen if not isinstance(side, str)]
+        removable = len(limits) == len(seen) and all(
+            exact.compare(a, b) == 0 for side in limits for a, b in zip(side, limits[0])
+        )
+        if len(space.continuous) != 1 or not seen or not (removable or integrating):
+            raise premises.lowering.undefined(formulas, point)
+        found.holes.append(point)
+        found.limits.append(limits[0] if removable else [])
+    return found
+
+
+def pole_on_edge(patch: Patch) -> Location | None:
+    """A place on an open edge of the patch, or at infinity, towards which an error grows without bound.
+
+    The patch's terms are the condition that narrows the domain, and then the errors.
+    """
+    if not any(is_partial(node) and not node.closed for node in postorder(patch.terms)):
+        return None
+    n, open_faces = (
+        len(patch.closed),
+        [(i, end) for i, ends in enumerate(patch.closed) for end in (0, 1) if not ends[end]],
+    )
+    centres = [tuple(Fraction(end) if j == i else _HALF for j in range(n)) for i, end in open_faces]
+    corners = (c for c in itertools.product((_0, _1), repeat=n) if any(c[i] == end for i, end in open_faces))
+    for start in dict.fromkeys([*centres, *itertools.islice(corners, _RAYS if 1 < n < 12 else 0)]):
+        if (
+            _on_ray(
+                [patch.terms[0], ONE, *patch.terms[1:]], {x: (s, _HALF - s) for x, s in zip(patch.coordinates, start)}
+            )
+            == "pole"
+        ):
+            return patch.location(start)
+    return None

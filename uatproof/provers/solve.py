@@ -1,0 +1,148 @@
+"""Finds the values of the parameters for which a claim holds at every input."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from uatproof import clock
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.logic import all_of, implies, negation
+from uatproof.algebra.piecewise import TooManyPieces, cells
+from uatproof.algebra.term import ONE, Term, substitute, variable, variables
+from uatproof.errors import InputError
+from uatproof.model.claim import Assertion
+from uatproof.model.domain import REALS, Interval, Space
+from uatproof.model.evidence import Solved
+from uatproof.provers.decide import decide
+from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds, Open
+from uatproof.provers.parameter_sets import working_values
+from uatproof.provers.premises import Premises
+from uatproof.provers.simple_points import simple_points, simple_values
+from uatproof.provers.smt import exists_for_all
+from uatproof.provers.solver import GaveUp
+from uatproof.provers.witnesses import simplest
+
+_LISTED_INPUTS = 4096
+_SAMPLED_INPUTS = 24
+_MOST_PIECES = 10_000
+
+
+class _Problem:
+    def __init__(self, claim: Assertion) -> None:
+        setting, parameters = claim.setting, claim.setting.network.parameters
+        if not parameters:
+            raise InputError("the network has no parameters to solve for. Declare them, as in 'parameters: b'.")
+        lowering = setting.lowering()
+        self.parameters = Space(dict.fromkeys(parameters, REALS))
+        self.inputs = Space(
+            {n: axis for n, axis in setting.space.axes.items() if n not in parameters}, setting.space.rows
+        )
+        demands, narrowing = [], []
+        for formula in setting.where:
+            condition = all_of([lowering.defined([formula]), *lowering.values([formula])])
+            kinds = {x.data in parameters for x in variables([condition])}
+            if len(kinds) > 1:
+                raise InputError(
+                    "a condition on both inputs and parameters could leave no input. Join separate ones with 'and'.",
+                    "--where",
+                )
+            demands += [condition] if True in kinds else []
+            narrowing += [] if True in kinds else [formula]
+        premises = Premises(replace(setting, where=tuple(narrowing)), lowering)
+        premises.require_domain()
+        self.doubt = premises.doubt
+        holds = all_of(
+            [lowering.defined([claim.condition, *setting.network.outputs]), *lowering.values([claim.condition])]
+        )
+        self.demands, self.holds = demands, implies(premises.assumed, holds)
+        self.condition = all_of([*demands, self.holds])
+        self.example: Point | None = None
+
+    def constraints_at(self, points: Sequence[Point]) -> list[Term]:
+        found = [*self.demands, *(substitute([self.holds], point)[0] for point in points)]
+        return [constraint for constraint in dict.fromkeys(found) if constraint is not ONE]
+
+    def works(self, values: Point) -> Holds | Fails | Open:
+        return decide(Goal(self.inputs, substitute([self.condition], values)[0]))
+
+    def by_samples(self) -> Solved | None:
+        """Collect inputs until the constraints at them are contradictory, or imply the claim at all inputs."""
+        listed = not self.inputs.continuous and self.inputs.combinations <= _LISTED_INPUTS
+        points: list[Point] = list(self.inputs.settings() if listed else islice(simple_points(self.inputs), 1))
+        for _ in range(_SAMPLED_INPUTS):
+            constraints = self.constraints_at(points)
+            impossible = Goal(self.parameters, negation(all_of(constraints)))
+            outcome = decide(impossible)
+            if isinstance(outcome, Open):
+                return Solved("unknown", reason=outcome.reason, constraints=constraints) if listed else None
+            if isinstance(outcome, Holds):
+                return Solved("refuted", outcome.method, constraints=self._conflict(constraints))
+            candidate = simplest(impossible, outcome.point)
+            if listed:
+                return Solved("proved", outcome.method, example=candidate, constraints=constraints)
+            if isinstance(tried := self.works(candidate), Holds):
+                self.example = self.example or candidate
+            whole = Goal(self.inputs.with_axes(self.parameters.axes), implies(all_of(constraints), self.condition))
+            missed = Fails(tried.method, {**tried.point, **candidate}) if isinstance(tried, Fails) else decide(whole)
+            if not isinstance(missed, Fails):
+                enough = isinstance(missed, Holds)
+                return Solved("proved", outcome.method, example=candidate, constraints=constraints) if enough else None
+            point = simplest(whole, missed.point)
+            points.append({name: point[name] for name in self.inputs.axes})
+        return None
+
+    def _conflict(self, constraints: list[Term]) -> list[Term]:
+        """Few of the constraints that still contradict each other."""
+        with clock.attempt(2):
+            for constraint in list(constraints):
+                rest = [other for other in constraints if other is not constraint]
+                if isinstance(decide(Goal(self.parameters, negation(all_of(rest)))), Holds):
+                    constraints = rest
+        return constraints
+
+    def by_quantifiers(self) -> Solved:
+        names = list(self.parameters.axes)
+        if len(names) == 1:
+            values = working_values(names[0], self.inputs, self.condition)
+            example = {names[0]: simple_values(values[0])[0]} if values else None
+            return Solved("proved" if values else "refuted", "z3", values=values, example=example)
+        example = self.example or exists_for_all(names, self.inputs, self.condition)
+        if example and not isinstance(self.works(example), Holds):
+            raise GaveUp("values from z3 could not be confirmed")
+        return Solved("proved" if example else "refuted", "z3", example=example)
+
+
+def _with_values(found: Solved, name: str) -> Solved:
+    """For one parameter, the constraints as a set."""
+    if found.verdict != "proved" or found.constraints is None:
+        return replace(found, values=[]) if found.verdict == "refuted" else found
+    with suppress(TooManyPieces, Undecided):
+        stretches = cells([all_of(found.constraints)], variable(name), *REALS.edges, _MOST_PIECES)
+        truths = [cell.terms(variable(name))[0] for cell in stretches]
+        if all(truth.closed for truth in truths):
+            values: list[Interval] = []
+            for cell, truth in zip(stretches, truths):
+                if exact.sign(truth):
+                    joined = values and values[-1].edges[1] == cell.start
+                    values.append(Interval.between(values.pop().edges[0] if joined else cell.start, cell.end))
+            return replace(found, values=values)
+    return replace(found, verdict="unknown", reason="the ends of the set have no exact form here")
+
+
+def solve(claim: Assertion) -> Solved:
+    problem, found = _Problem(claim), None
+    if problem.doubt:
+        return Solved("unknown", reason=problem.doubt)
+    names = list(problem.parameters.axes)
+    with clock.attempt(clock.remaining() / (2 if problem.inputs.continuous else 1)):
+        found = problem.by_samples()
+    try:
+        if found is None:
+            return problem.by_quantifiers()
+        return _with_values(found, names[0]) if len(names) == 1 else found
+    except (GaveUp, Undecided, clock.OutOfTime) as error:
+        return Solved("unknown", reason=str(error) or OUT_OF_TIME, example=problem.example)

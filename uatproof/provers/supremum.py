@@ -1,0 +1,154 @@
+"""Encloses the supremum of errors on one patch, by branch and bound: the box of highest bound is split first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+import numpy as np
+
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.logic import conjuncts
+from uatproof.algebra.program import truth
+from uatproof.algebra.term import ONE, Term
+from uatproof.arithmetic.intervals import Intervals
+from uatproof.arithmetic.taylor import Taylor
+from uatproof.provers import rays
+from uatproof.provers.boxes import STORED_VALUES, Boxes, Numbers, Search
+from uatproof.provers.patches import Patch
+
+Bound = Fraction | float
+"""A number; the only float is infinity."""
+
+_CANDIDATES = 8
+_CONSTRAINTS = 6
+
+
+def _bound(value: Fraction | float) -> Bound:
+    return math.inf if value == math.inf else Fraction(value)
+
+
+def _non_negative(assumed: Term) -> list[Term]:
+    """Terms that are at least 0 wherever the condition holds."""
+    found = conjuncts(assumed)
+    return [*(test for test, signs in found if not signs[0]), *(-test for test, signs in found if not signs[2])][
+        :_CONSTRAINTS
+    ]
+
+
+def _highest(error: Taylor, constraints: Sequence[Taylor]) -> Intervals:
+    """The error's range where each constraint g is at least 0.
+
+    There error <= error + k g for any k >= 0. The k that cancels the slope across the edge g = 0 makes this
+    bound tight to second order on a box that straddles the edge.
+    """
+    known = error.range
+    for g in constraints:
+        slopes = g.slopes()
+        k = (-(error.slopes() * slopes).sum()[0] / (slopes**2).sum()[0]).middle.at_least(0)
+        error = error + g.scaled(k.where(g.range.lo < 0, k.arithmetic.number(0)))
+        known = Intervals(known.lo, np.minimum(known.hi, error.range.hi), known.arithmetic)
+    return known
+
+
+class Supremum:
+    """The patch's terms are the condition that narrows the domain, and then the errors."""
+
+    def __init__(self, patch: Patch, *, alone: bool) -> None:
+        self.patch, self._errors = patch, list(range(1, len(patch.terms)))
+        self._constraints = _non_negative(patch.terms[0]) if len(patch.intervals) > 1 else []
+        self.search = Search(patch, [*patch.terms, *self._constraints], [math.inf], alone=alone)
+        self.lower = Fraction(0)
+        self.point: Point | None = None
+        """The error is at least ``lower`` here."""
+        self._retired: Bound = Fraction(0)
+        """The bound on the boxes that are no longer kept."""
+        self.pending: Bound = math.inf
+        """The bound on the boxes that can still be split; -1 if there are none."""
+
+    @property
+    def upper(self) -> Bound:
+        return max(self._retired, self.pending)
+
+    def _keep(self, kept: Boxes, retired: Boxes) -> None:
+        self._retired = max(self._retired, _bound(retired.scores.max(initial=0)))
+        self.search.boxes, self.pending = kept, _bound(kept.scores.max(initial=-1))
+
+    def _uppers(self, boxes: Boxes, models: Taylor) -> Numbers:
+        errors = models[self._errors]
+        constraints = [models[[len(self.patch.terms) + i]] for i in range(len(self._constraints))]
+        sizes = np.maximum(*(_highest(side, constraints).hi for side in (errors, -errors))).max(axis=0)
+        uppers = np.minimum(self.search.numbers(sizes, up=True), boxes.scores[0])
+        if self.search.dimensions == 1:
+            for i in range(len(boxes)):
+                is_open = any(not self.patch.closed[0][end] for end in boxes.ends_touched(i))
+                vague = not models.slopes()[0, 1:, i].magnitude.all() or uppers[i] == math.inf
+                if is_open and vague and (found := rays.at_end(self.patch, self.patch.terms[1:], boxes, i)):
+                    ends = [abs(found[0].range(germ)).ends()[1] for germ in found[1]]
+                    if len(known := [end for end in ends if end is not None]) == len(ends):
+                        uppers[i] = min(uppers[i], -self.search.below(-max(known)))
+        return np.asarray(uppers)
+
+    def _corners(self, boxes: Boxes, models: Taylor) -> Numbers:
+        """In each box, the corner towards which the first error grows; just inside, if the patch is open there."""
+        error = models[[1]]
+        rising = (error.slopes().middle.lo[:, 0] > 0) == (error.coefficients[0, 0].middle.lo > 0)
+        corners = np.where(rising, boxes.centres + boxes.radii, boxes.centres - boxes.radii)
+        closed = np.array(self.patch.closed)
+        excluded = ((corners == 0) & ~closed[:, :1]) | ((corners == 1) & ~closed[:, 1:])
+        return np.asarray(np.where(excluded, corners + (boxes.centres - corners) / 256, corners))
+
+    def _try(self, points: Numbers) -> tuple[Numbers, Numbers]:
+        """Raise the lower bound by the errors at these points, and return the enclosures of their sizes."""
+        values = self.search.values(points)
+        lows, highs = (ends.max(axis=0) for ends in self.search.ends(abs(values.range[self._errors])))
+        inside, outside = (mask[0] for mask in truth(values))
+        for i in np.argsort(-np.where(outside, -1, lows))[:2]:
+            if not outside[i] and (lows[i] > self.lower or self.point is None):
+                point = self.patch.point(points[:, i])
+                with suppress(Undecided):
+                    if inside[i] or exact.holds(self.patch.originals[0], point):
+                        self.lower, self.point = Fraction(lows[i]), point
+        return lows, highs
+
+    def step(self, enough: Fraction, *, strict: bool) -> None:
+        """Split the highest boxes once. A box is retired when its bound is at most ``enough``, or below it."""
+        search = self.search
+        chosen, others = search.boxes.best(search.batch)
+        if not search.can_split(chosen):
+            if not search.sharpen():
+                self._keep(others, chosen)
+            return
+        level = search.below(enough)
+        wanted = chosen.scores[0] >= level
+        boxes = search.split(chosen[wanted] if wanted.any() else chosen)
+        others = others + chosen[~wanted] if wanted.any() else others
+        models = search.models(boxes)
+        boxes = boxes.scored(self._uppers(boxes, models))
+        possible = np.flatnonzero(~truth(models)[1][0])
+        blurred = False
+        if len(possible):
+            promise = abs(models.coefficients[0, self._errors].middle).lo.max(axis=0)[possible]
+            count = _CANDIDATES if self.patch.terms[0] is ONE else 16 * _CANDIDATES
+            top = possible[np.argmax(boxes.scores[0, possible])]
+            picked = np.array([top, *possible[np.argsort(promise)[-min(count, search.batch) :]]])
+            lows, highs = self._try(
+                np.concatenate([search.probes(boxes)[:, picked], self._corners(boxes, models)[:, picked]], axis=1)
+            )
+            # More precision is needed once rounding at a single point is a good part of the highest box's excess.
+            upper = boxes.scores[0, top]
+            blurred = upper > max(level, self.lower) and (
+                highs[0] == math.inf or 4 * (highs[0] - lows[0]) > upper - lows[0]
+            )
+        everything = others + boxes[possible]
+        done = everything.scores[0] < level if strict else everything.scores[0] <= level
+        kept, retired = everything[~done], everything[done]
+        if kept.footprint > STORED_VALUES:
+            kept, dropped = kept.best(len(kept) // 2)
+            retired += dropped
+        self._keep(kept, retired)
+        if blurred and not search.sharpen():
+            self._keep(kept[:0], kept)

@@ -1,0 +1,1 @@
+"""Evidence into words. Nothing here decides anything."""

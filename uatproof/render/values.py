@@ -1,0 +1,111 @@
+"""Exact values, points, sets and polynomials as text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.term import Real, Term
+from uatproof.arithmetic.rational import bits, fraction_text
+from uatproof.errors import listed
+from uatproof.model import notation
+from uatproof.model.domain import Interval
+from uatproof.model.evidence import Location, Monomials
+from uatproof.model.expression import Call, Expr, Name, Number, Sum
+from uatproof.model.unlowering import approximately, exactly, formula
+
+_SHORT = 40
+
+
+def _near(value: Real) -> str:
+    """Eight digits and dots, or what can be said if the value is out of reach."""
+    with suppress(Undecided):
+        low, high = exact.bounds(value, 40)
+        if low <= 0 <= high:
+            return "nearly 0"
+        digits, _, exponent = approximately(value).partition("e")
+        return f"{digits}...{'e' + exponent if exponent else ''}"
+    return "a very large number"
+
+
+def brief(value: Real | float | None) -> str:
+    """The exact value if that is short; else its first digits, followed by dots."""
+    if value is None or isinstance(value, float):
+        return "undefined" if value is None else str(value)
+    if isinstance(value, Fraction):
+        return exactly(value) if bits(value) < 4 * _SHORT else _near(value)
+    if not value.closed:
+        return exactly(value)
+    written = exactly(value) if len(postorder([value])) < 12 else ""
+    return written if 0 < len(written) <= _SHORT // 2 and "root" not in written else _near(value)
+
+
+def full(value: Real | float) -> str:
+    """The exact value, with its first digits if it is irrational."""
+    if isinstance(value, float):
+        return str(value)
+    written = exactly(value)
+    return (
+        f"{written} = {_near(value)}" if isinstance(value, Term) and value.closed and "root" not in written else written
+    )
+
+
+def for_json(value: Real | float) -> str:
+    """Text that fractions.Fraction reads, if the value is rational."""
+    return (
+        fraction_text(value)
+        if isinstance(value, Fraction)
+        else str(value)
+        if isinstance(value, float)
+        else exactly(value, None)
+    )
+
+
+def location(point: Location) -> str:
+    return listed((f"{name} = {full(value)}" for name, value in point.items()), 100)
+
+
+def union(intervals: Sequence[Interval]) -> str:
+    return " U ".join("(-inf, inf)" if str(interval) == "R" else str(interval) for interval in intervals) or "{}"
+
+
+def as_sum(monomials: Monomials, inputs: Sequence[str], most: int | None = None) -> Expr:
+    parts: list[tuple[Expr, Fraction]] = []
+    for exponents, coefficient in list(monomials.items())[:most]:
+        powers = [name if k == 1 else f"{name}^{k}" for name, k in zip(inputs, exponents) if k]
+        product = Name(" ".join(powers))
+        if isinstance(coefficient, Term):
+            parts.append((Call("*", (formula(coefficient), product)) if powers else formula(coefficient), Fraction(1)))
+        else:
+            parts.append((product, coefficient) if powers else (Number(coefficient), Fraction(1)))
+    return Sum(tuple(part for part, _ in parts), tuple(weight for _, weight in parts))
+
+
+def polynomial(monomials: Monomials, inputs: Sequence[str], most: int = 24) -> str:
+    return notation.text(as_sum(monomials, inputs, most)) + (
+        f" + ... ({len(monomials):,} terms)" if len(monomials) > most else ""
+    )
+
+
+def affine_parts(polynomials: Sequence[Monomials], count: int) -> tuple[list[list[Real]], list[Real]]:
+    """W and b of polynomials of degree at most 1 in so many inputs."""
+    units = [tuple(int(i == j) for j in range(count)) for i in range(count)]
+    return [[p.get(unit, Fraction(0)) for unit in units] for p in polynomials], [
+        p.get((0,) * count, Fraction(0)) for p in polynomials
+    ]
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows of cells, lined up."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return ["  ".join(cell.rjust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
+
+
+def elided(lines: Sequence[str], most: int, noun: str) -> list[str]:
+    if len(lines) <= most:
+        return list(lines)
+    return [*lines[: most - 6], f"... {len(lines) - most + 1:,} more {noun} ...", *lines[-5:]]

@@ -1,0 +1,174 @@
+"""Verdicts as the terminal shows them: a headline with the whole claim, then the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from uatproof.errors import counted, listed, printable
+from uatproof.model import notation
+from uatproof.model.claim import Approximation, Assertion, Setting
+from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Monomials, Pieced, Solved
+from uatproof.model.expression import bind
+from uatproof.model.unlowering import decimal, exactly
+from uatproof.render import claims, passes
+from uatproof.render.values import affine_parts, as_sum, brief, columns, elided, full, location, polynomial, union
+
+_EXTENTS = {"boundary": "wrong only on a boundary, of measure zero", "region": "wrong on a whole region"}
+_MATRIX_SIZE = 10
+
+
+@dataclass(frozen=True)
+class Report:
+    claim: str
+    remark: str = ""
+    lines: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def headline(self, evidence: Evidence) -> str:
+        return printable(f"{evidence.verdict.upper()}  {self.claim}{f' ({self.remark})' if self.remark else ''}")
+
+    def text(self, evidence: Evidence) -> str:
+        reason = [f"{evidence.reason[0].upper()}{evidence.reason[1:]}."] if evidence.reason else []
+        method = [f"by {evidence.method}"] if evidence.method and evidence.verdict == "proved" else []
+        body = [f"  {line}" if line else "" for line in (*reason, *self.lines, *self.notes, *method)]
+        return printable("\n".join([self.headline(evidence), *body]))
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def checked(claim: Assertion, found: Checked) -> Report:
+    network = claim.setting.network
+    statement = f"{claim.statement} {claims.domain(claim.setting)}".strip()
+    statement += ", at every step of every sequence" if found.recurrent else ""
+    remark, lines = _EXTENTS.get(found.extent or "", ""), []
+    if found.wrong and found.total:
+        remark = f"wrong on {found.wrong:,} of {counted(found.total, 'input')}"
+    if found.counterexample:
+        last = found.counterexample[-1]
+        if found.recurrent:
+            remark = f"first wrong at step {len(found.counterexample)}"
+            lines += [*passes.table(network, found.counterexample, steps=True), ""]
+        lines += [f"at {location(last.point)}" if last.point else "always", *_indented(passes.worked(network, last))]
+    if len(found.table) > 1:
+        lines += ["", *passes.table(network, found.table)]
+    return Report(statement, remark, lines, claim.setting.notes)
+
+
+def bounded(claim: Approximation, found: Bounded) -> Report:
+    noun = "sup error" if claim.power is None else f"L{exactly(claim.power)} error"
+    remark, lines = "", []
+    if found.unbounded:
+        remark = "the error is unbounded" if claim.power is None else "the integral diverges"
+        lines.append(f"{noun} = inf, towards {location(found.at or {})}")
+    elif found.exact is not None:
+        lines.append(f"{noun} = {full(found.exact)}, exactly")
+    elif found.method:
+        lines.append(f"{decimal(found.lower)} <= {noun} <= {'inf' if found.upper is None else decimal(found.upper)}")
+    if found.at and not found.unbounded:
+        known = "reached" if found.exact is not None else "the lower bound is reached"
+        lines.append(
+            f"{known} at {location(found.at)}"
+            if found.attained
+            else f"approached, not reached, towards {location(found.at)}"
+        )
+    if found.holes:
+        places = listed(f"({location(hole)})" if len(hole) > 1 else location(hole) for hole in found.holes)
+        fate = "the hole was filled with its limit" if claim.power is None else "the integral leaves that out"
+        lines.append(f"The error is undefined at {places}; {fate}.")
+    return Report(claims.approximation(claim), remark, lines, claim.setting.notes)
+
+
+def _matrices(polynomials: Sequence[Monomials], count: int) -> list[str]:
+    weights, bias = affine_parts(polynomials, count)
+    rows = [[*map(brief, row[:_MATRIX_SIZE]), *["..."] * (count > _MATRIX_SIZE)] for row in weights]
+    lines = []
+    for name, cells in ("W'", rows), ("b'", [[brief(b)] for b in bias]):
+        lines += [
+            f"{'    ' if i else name + ' ='} [{line}]" for i, line in enumerate(elided(columns(cells), 12, "rows"))
+        ]
+    return lines
+
+
+def collapsed(setting: Setting, found: Collapsed, *, to_unit: bool) -> Report:
+    network, where = setting.network, claims.domain(setting)
+    names, inputs, several = claims.outputs(network), network.inputs, len(network.outputs) > 1
+    lines = []
+    if to_unit:
+        shape = f"collapse{'' if several else 's'} to one unit{' each' if several else ''}"
+    elif not found.polynomial_activations or (found.degree is not None and found.degree <= 1):
+        shape = f"{'are' if several else 'is'} affine"
+    else:
+        degree = "of known degree" if found.degree is None else f"of degree {found.degree:,}"
+        shape = f"{'are polynomials' if several else 'is a polynomial'} {degree}"
+    if found.polynomials is not None:
+        lines += elided(
+            [f"{y.name} = {polynomial(p, inputs)}" for y, p in zip(network.outputs, found.polynomials)], 12, "outputs"
+        )
+        if found.degree is not None and found.degree <= 1 and inputs:
+            lines = (lines if len(inputs) <= _MATRIX_SIZE else []) + _matrices(found.polynomials, len(inputs))
+    if found.degree_bound is not None and (found.degree_bound > 1 or found.degree is None):
+        lines.append(f"The architecture allows degree {brief(Fraction(found.degree_bound))} at most.")
+    if found.points:
+        lines.append(
+            "These inputs lie on a line, and the outputs do not:"
+            if found.collinear
+            else "No affine function has all these values:"
+        )
+        lines += _indented(passes.table(network, found.points, marks=False))
+    if found.last_layer:
+        lines += [] if to_unit else ["Under the last activation, the linear layers do collapse:"]
+        for y, (activation, form) in zip(network.outputs, found.last_layer):
+            [unit] = bind([activation], {"z": as_sum(form, inputs)})
+            lines.append(f"{'' if to_unit else '  '}{y.name} = {notation.text(unit, 400)}")
+    return Report(f"{names} {shape} {where}".strip(), lines=lines)
+
+
+def collapsed_matrices(found: Collapsed, depth: int) -> Report:
+    assert found.matrices
+    statement = f"{counted(depth, 'affine layer')} equal W' x + b' for all matrices and all real x"
+    return Report(statement, lines=[f"W' = {found.matrices[0]}", f"b' = {found.matrices[1]}"])
+
+
+def solved(claim: Assertion, found: Solved) -> Report:
+    names = claim.setting.network.parameters
+    statement = f"for some {listed(names)}, {claim.statement} {claims.domain(claim.setting, for_all_parameters=False)}"
+    constraints = _indented(elided([exactly(constraint) for constraint in found.constraints or ()], 40, "constraints"))
+    lines = []
+    if found.values:
+        lines.append(f"exactly for {names[0]} in {union(found.values)}")
+    elif found.verdict == "refuted":
+        lines += ["No values meet all of these:", *constraints] if constraints else ["No values work."]
+    else:
+        lines += [f"for example {location(found.example)}"] if found.example else []
+        if found.constraints is not None:
+            lines += (
+                ["exactly for the values that meet all of these:", *constraints]
+                if constraints
+                else ["and for all other values"]
+            )
+        elif found.verdict == "proved":
+            lines.append("No finite list of constraints was found that describes all the values that work.")
+    return Report(statement, lines=lines, notes=claim.setting.notes)
+
+
+def pieced(setting: Setting, found: Pieced) -> Report:
+    network = setting.network
+    shape = f"has {counted(len(found.pieces), 'linear piece')}" if found.pieces else "is piecewise linear"
+    shown = found.pieces if len(found.pieces) <= 40 else [*found.pieces[:34], None, *found.pieces[-5:]]
+    rows = []
+    for piece in shown:
+        line = {e: c for e, c in (((1,), piece.slope), ((0,), piece.intercept)) if c != 0} if piece else {}
+        rows.append(
+            (f"on {piece.interval}", f"{claims.outputs(network)} = {polynomial(line, network.inputs)}")
+            if piece
+            else ("...", "")
+        )
+    width = max((len(place) for place, _ in rows), default=0)
+    return Report(
+        f"{claims.outputs(network)} {shape} {claims.domain(setting)}",
+        lines=[f"{a:<{width}}  {b}".rstrip() for a, b in rows],
+    )

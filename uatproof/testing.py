@@ -1,0 +1,54 @@
+"""Assertions for tests. Each raises AssertionError unless its claim is proved, so "unknown" fails too.
+
+Further keywords, such as ``on``, ``where`` and ``timeout``, go to the proving function. Each returns the result.
+
+>>> assert_equivalent("y = step(x1 + x2 - 1)", "x1 and x2")  # doctest: +ELLIPSIS
+Traceback (most recent call last):
+AssertionError: expected proved, but it is refuted
+REFUTED  y = x1 and x2 on {0,1}^2 (wrong on 2 of 4 inputs)
+  at x1 = 0, x2 = 1
+...
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from uatproof.api.proving import bound, check, collapse
+from uatproof.api.results import BoundResult, CheckResult, CollapseResult
+from uatproof.api.statements import proved
+
+__all__ = ["assert_affine", "assert_equivalent", "assert_error_at_most", "assert_polynomial", "assert_satisfies"]
+
+__tracebackhide__ = True
+__unittest = True
+
+
+def assert_equivalent(net: Any, specification: Any, **options: Any) -> CheckResult:
+    """The network equals a formula, a table, another network or a Python function."""
+    return proved(check(net, equals=specification, **options))
+
+
+def assert_satisfies(net: Any, condition: Any, **options: Any) -> CheckResult:
+    """A condition on the inputs, units and outputs holds throughout the domain."""
+    return proved(check(net, satisfies=condition, **options))
+
+
+def assert_polynomial(net: Any, *, max_degree: int | None = None, **options: Any) -> CollapseResult:
+    """The network collapses to a polynomial, of at most this degree if one is given."""
+    result = proved(collapse(net, **options))
+    if max_degree is not None and (result.degree is None or result.degree > max_degree):
+        raise AssertionError(f"expected degree {max_degree} at most\n{result}")
+    return result
+
+
+def assert_affine(net: Any, **options: Any) -> CollapseResult:
+    """The network collapses to one affine layer."""
+    return assert_polynomial(net, max_degree=1, **options)
+
+
+def assert_error_at_most(net: Any, target: Any, limit: Any, *, on: Any, **options: Any) -> BoundResult:
+    """The error against the target is at most the limit."""
+    if limit is None:
+        raise TypeError("assert_error_at_most() needs a limit")
+    return proved(bound(net, target=target, at_most=limit, on=on, **options))
