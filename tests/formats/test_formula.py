@@ -125,6 +125,7 @@ def test_undefined_at_zero(text):
         pytest.param("(" * 5000 + "x" + ")" * 5000, "nested", id="brackets"),
         pytest.param("-" * 100_000 + "x", "nested", id="signs"),
         pytest.param("x^" * 100_000 + "x", "nested", id="powers"),
+        pytest.param("x " * 100_000, "nested", id="juxtaposition"),
         pytest.param("x*" * 2500 + "x", "nested", id="products"),
         pytest.param("x" * (limits.FORMULA_CHARACTERS + 1), "characters", id="length"),
     ],

@@ -1,5 +1,6 @@
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 from model.evaluation import refusal, run
 
@@ -115,5 +116,5 @@ def test_bad_json():
 
 
 def test_too_many_weights_are_refused_before_any_is_read():
-    row = ["unread"] * 4000
-    assert f"{limits.WEIGHTS:,}" in refusal(read_layers, [([row] * 4000, None, "relu")], "layers")
+    for weights in [["unread"] * 4000] * 4000, np.broadcast_to(np.float32("nan"), (4000, 4000)):
+        assert f"{limits.WEIGHTS:,}" in refusal(read_layers, [(weights, None, "relu")], "layers")

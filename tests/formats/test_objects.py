@@ -38,6 +38,7 @@ def test_numbers(number, expected):
         *(float("nan"), np.float32("inf"), Decimal("NaN"), sympy.oo, sympy.nan, 1j, np.complex64(1), sympy.I),
         *(None, b"1", [1], np.dtype("f4"), np.tanh, sympy.tanh, sympy.eye(2), sympy.floor(x), sympy.Symbol("a b")),
         sympy.Heaviside(x, 7),
+        sympy.IndexedBase("w")[1],
     ],
     ids=repr,
 )

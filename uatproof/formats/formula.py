@@ -33,7 +33,9 @@ formulas: implication ("," implication)*
 ?negation: NOT negation | comparison
 ?comparison: sum (RELATION sum)*
 ?sum: product ((PLUS | MINUS) product)*
-?product: signed ((TIMES | OVER) signed | power)*
+?product: signed _factors?
+// Right recursion puts each factor on the parser's stack, whose size stops an absurd product early.
+_factors: ((TIMES | OVER) signed | power) _factors?
 ?signed: (PLUS | MINUS) signed | power
 ?power: atom (POWER signed)?
 ?atom: NUMBER -> number | NAME -> name | CALL formulas? CLOSE -> call | OPEN implication CLOSE -> brackets

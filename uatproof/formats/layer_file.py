@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
+import numbers
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -90,7 +92,17 @@ def layer_fields(content: Any, place: str) -> dict[str, Any]:
     return _fields(content, ("weights", "bias", "activation", "names"), ("weights", "activation"), place)
 
 
-def _layer(fields: Mapping[str, Any], rows: list[Any], place: str) -> Layer:
+def _size(weights: Any) -> int:
+    """How many entries a matrix has, found without reading them."""
+    if isinstance(weights, list | tuple):
+        return sum(len(row) if isinstance(row, list | tuple) else 1 for row in as_lists(weights))
+    is_array = hasattr(weights, "tolist") or getattr(weights, "is_Matrix", False)
+    shape = getattr(weights, "shape", ()) if is_array else ()
+    return math.prod(int(length) for length in shape if isinstance(length, numbers.Integral))
+
+
+def _layer(fields: Mapping[str, Any], place: str) -> Layer:
+    rows = _rows(fields["weights"], place)
     weights = [_vector(row, f"{place}, weights, row {i + 1}") for i, row in enumerate(rows)]
     bias = [0] * len(rows) if fields.get("bias") is None else as_lists(fields["bias"])
     bias = flattened(bias if isinstance(bias, list) else [bias])
@@ -114,17 +126,13 @@ def read_layers(content: Any, source: str, *, free_parameters: bool = False) -> 
     top = _fields(content, ("layers", "inputs", "parameters"), ("layers",), source)
     if not isinstance(top["layers"], list | tuple):
         raise InputError(f"'layers' is not a list. Start each layer with '-', as in - {_EXAMPLE}.", source)
-    layers, count = [], 0
     places = [f"{source}, layer {i + 1}" for i in range(len(top["layers"]))]
-    for layer, place in zip(top["layers"], places):
-        fields = layer_fields(layer, place)
-        layers.append((fields, rows := _rows(fields["weights"], place), place))
-        count += sum(len(row) + 1 for row in rows)
-        if count > limits.WEIGHTS:
-            raise InputError(f"the network has more than {limits.WEIGHTS:,} weights. Prove a smaller one.", source)
+    layers = list(map(layer_fields, top["layers"], places))
+    if sum(_size(fields["weights"]) for fields in layers) > limits.WEIGHTS:
+        raise InputError(f"the network has more than {limits.WEIGHTS:,} weights. Prove a smaller one.", source)
     parameters = _names(top.get("parameters", None if free_parameters else []), f"{source}, parameters")
     inputs = _names(top.get("inputs"), f"{source}, inputs")
-    return from_layers([_layer(*layer) for layer in layers], source, inputs, parameters)
+    return from_layers(list(map(_layer, layers, places)), source, inputs, parameters)
 
 
 def _entry(weight: Weight, as_json: bool) -> str:

@@ -40,7 +40,7 @@ def _mapped(value: Any, function: Callable[[Any], Any]) -> Any:
 
 def _array(value: Any) -> Any:
     """An array, tensor or matrix as nested lists of Python's own values. Anything else stays as it is."""
-    if not hasattr(value, "shape"):
+    if not hasattr(type(value), "shape"):
         return value
     if comes_from(value, "torch"):
         return _mapped(value.detach().cpu().double().tolist(), _binary)

@@ -142,7 +142,7 @@ def _with_formulas(
 def _with_network(network: Network, other: Network, axes: Sequence[Axis] | None, where: Expr | None) -> Comparison:
     if axes is None:
         raise _needs_domain("two networks can be compared on many domains")
-    source = "the second network" if other.source == network.source else other.source
+    source = "the second network" if other.source == Network.source else other.source
     network = _settled(widened_to_meet(network, other.inputs, source), [where] if where else [])
     other = widened_to_meet(other, network.inputs, source).written_out()
     pairs, notes = pair_inputs(other.inputs, network.inputs, source)
