@@ -180,11 +180,12 @@ def stretched(term: Term) -> tuple[Fraction, Term, Fraction]:
 
 def product(a: Term, b: Term) -> Term:
     for number, other in (a, b), (b, a):
-        if number.op == "number" and not (other.op == "number" and bits(a.data) + bits(b.data) > LARGEST_BITS):
+        scale = other.data if other.op == "number" else stretched(other)[0]
+        if number.op == "number" and bits(number.data) + bits(scale) <= LARGEST_BITS:
             return linear([(number.data, other)])
     for one, other in (a, b), (b, a):
         factor, inner, shift = stretched(one)
-        if inner is not one and not shift and bits(factor) <= LARGEST_BITS:
+        if inner is not one and not shift and other.op != "number" and bits(factor) <= LARGEST_BITS:
             return linear([(factor, product(inner, other))])
     if a is b:
         return a**2

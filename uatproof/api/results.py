@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
+from uatproof.algebra.logic import compare
 from uatproof.api.statements import Statement, announce
 from uatproof.api.values import as_json, public
 from uatproof.errors import InputError
@@ -123,16 +124,17 @@ class BoundResult(Result):
     """For the sup norm, where the error is at least ``lower``."""
     attained = _Field[bool | None]()
     """False if the error only tends to that size as the input tends to ``at``."""
-    holes = _Field[list[dict[str, Any]]]()
-    """Points at which the error is undefined, and was filled in with its limit."""
+    holes = _Field[list[Any]]()
+    """Where the error is undefined, and was filled in with its limit: points, or in several inputs equations."""
     gap = _Field[Fraction]()
     _absent_if_none = ("exact", "at", "attained")
 
     def __init__(self, claim: Approximation, found: Bounded, report: Callable[[], Report]) -> None:
         self._has_limit = claim.limit is not None
+        holes = [*found.holes, *(exactly(compare(u, "==", 0), None) for u in found.seams)]
         fields = {"lower": found.lower, "upper": math.inf if found.upper is None else found.upper, "exact": found.exact}
         place = {"at": found.at, "attained": None if found.at is None else found.attained}
-        super().__init__(found, report, {**fields, **place, "holes": found.holes, "gap": claim.gap})
+        super().__init__(found, report, {**fields, **place, "holes": holes, "gap": claim.gap})
 
     def __bool__(self) -> bool:
         if not self._has_limit:

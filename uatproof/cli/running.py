@@ -58,7 +58,6 @@ def run_all(paths: Sequence[Path], *, as_json: bool) -> int:
         )
     else:
         stopped = f"; {counted(len(errors), 'script')} failed" if errors else ""
-        say(
-            f"{len(statements) - len(fallen):,} of {counted(len(statements), 'claim')} as stated, in {counted(len(runs), 'script')}{stopped}"
-        )
+        standing = f"{len(statements) - len(fallen):,} of {counted(len(statements), 'claim')}"
+        say(f"{standing} as stated, in {counted(len(runs), 'script')}{stopped}")
     return 1 if errors or any(s.result.verdict != "unknown" for s in fallen) else 3 if fallen else 0

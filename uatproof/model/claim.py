@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from uatproof.algebra.exact import compare
 from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import SIGNS, Space
 from uatproof.model.expression import Expr
@@ -67,3 +68,20 @@ class Approximation:
     limit: Real | None = None
     strict: bool = False
     """Whether the error is claimed to be below the limit, not just at most it."""
+
+    @property
+    def accuracy(self) -> int:
+        """To how many bits an exact number has to be known for the gap not to notice."""
+        return 64 + self.gap.denominator.bit_length()
+
+    def tight_lower(self, upper: Fraction) -> Fraction:
+        """The least lower bound that meets the gap, with room for both bounds to be rounded outward."""
+        return upper * (1 - self.gap * Fraction(99, 100))
+
+    def is_tight(self, lower: Fraction, upper: Fraction | float) -> bool:
+        return isinstance(upper, Fraction) and lower >= self.tight_lower(upper)
+
+    def is_broken_by(self, size: Real, *, attained: bool = True) -> bool:
+        """Whether an error of this size, or one that only tends to it, breaks the limit."""
+        assert self.limit is not None
+        return compare(size, self.limit) + (self.strict and attained) > 0

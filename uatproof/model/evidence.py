@@ -20,6 +20,10 @@ Monomials = Mapping[tuple[int, ...], Real]
 """A polynomial: for the exponents of the inputs, the coefficient, which is not zero."""
 
 
+def verdict_of(holds: bool | None) -> Verdict:
+    return "unknown" if holds is None else "proved" if holds else "refuted"
+
+
 @dataclass(frozen=True)
 class Evidence:
     verdict: Verdict
@@ -64,6 +68,8 @@ class Bounded(Evidence):
     exact: Real | None = None
     unbounded: bool = False
     holes: Sequence[Point] = ()
+    seams: Sequence[Term] = ()
+    """In several inputs, the holes lie where one of these is 0."""
 
 
 @dataclass(frozen=True)

@@ -78,14 +78,16 @@ def is_unit(node: Expr) -> bool:
     return isinstance(node, Unit)
 
 
+def with_args(node: Expr, args: Sequence[Expr]) -> Expr:
+    """The same operation on other arguments."""
+    same = all(new is old for new, old in zip(args, node.args))
+    return node if same else replace(node, args=tuple(args))  # type: ignore[type-var]
+
+
 def rewrite(roots: Sequence[Expr], change: Callable[[Expr], Expr], *, into_units: bool = True) -> list[Expr]:
     """Apply a change to every node, arguments first."""
 
-    def visit(node: Expr, args: list[Expr]) -> Expr:
-        same = all(new is old for new, old in zip(args, node.args))
-        return change(node if same else replace(node, args=tuple(args)))  # type: ignore[type-var]
-
-    return fold(roots, visit, None if into_units else is_unit)
+    return fold(roots, lambda node, args: change(with_args(node, args)), None if into_units else is_unit)
 
 
 def bind(roots: Sequence[Expr], meanings: Mapping[str, Expr]) -> list[Expr]:

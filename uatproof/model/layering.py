@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
 from uatproof import limits
 from uatproof.algebra.graph import fold, postorder
 from uatproof.errors import InputError, listed
-from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, is_unit, names_in
+from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, is_unit, names_in, with_args
 from uatproof.model.layers import Layer, Weight, Z
 from uatproof.model.network import Network
 from uatproof.model.notation import text
@@ -96,7 +95,7 @@ def _split(unit: Unit, parameters: set[str]) -> tuple[Expr, _Row] | None:
         return node in rows
 
     def visit(node: Expr, args: list[Expr]) -> Expr:
-        return Z if node in rows else replace(node, args=tuple(args))  # type: ignore[type-var]
+        return Z if node in rows else with_args(node, args)
 
     [activation] = fold([unit.formula], visit, is_sum)
     if not rows or (len(rows) > 1 and len(set(map(text, rows))) > 1):

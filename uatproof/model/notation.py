@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
@@ -143,3 +144,11 @@ def texts(formulas: Sequence[Expr], leaf: Leaf | None = None, most: int | None =
 
 def text(formula: Expr, most: int | None = None) -> str:
     return Printer(most=most)(formula)
+
+
+def operand(written: str, looser: str = "+-<>=!") -> str:
+    """A formula's text, in brackets if its top level has a connective or one of these operators."""
+    top = written
+    while (flatter := re.sub(r"\([^()]*\)", "_", top)) != top:
+        top = flatter
+    return f"({written})" if re.search(rf"\b(and|or|xor|not)\b|(?<![e^])[{re.escape(looser)}]", top) else written

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 
 from uatproof.errors import InputError, listed
 from uatproof.model.claim import Assertion
 from uatproof.model.expression import Call, Expr, Number, Sum
-from uatproof.model.notation import text
+from uatproof.model.notation import operand, text
 from uatproof.model.specification import Comparison, as_numbers
 
 
@@ -23,9 +24,14 @@ def _outputs(comparison: Comparison) -> str:
     return listed(unit.name for unit in comparison.setting.network.outputs)
 
 
+def _right(comparison: Comparison) -> str:
+    """The specification as the right side of an equation."""
+    return operand(comparison.text, "<>=") if re.search("[<>=]", comparison.text) else comparison.text
+
+
 def exactly_equal(comparison: Comparison) -> Assertion:
     conditions: list[Expr] = [Call("==", pair) for pair in _pairs(comparison)]
-    return _assertion(comparison, conditions, f"{_outputs(comparison)} = {comparison.text}")
+    return _assertion(comparison, conditions, f"{_outputs(comparison)} = {_right(comparison)}")
 
 
 def above_threshold(comparison: Comparison, threshold: Expr) -> Assertion:
@@ -33,7 +39,7 @@ def above_threshold(comparison: Comparison, threshold: Expr) -> Assertion:
     conditions: list[Expr] = [
         Call("==", (Call(">=", (y, threshold)), Call("holds", (value,)))) for y, value in _pairs(comparison)
     ]
-    return _assertion(comparison, conditions, f"({_outputs(comparison)} >= {text(threshold)}) = {comparison.text}")
+    return _assertion(comparison, conditions, f"({_outputs(comparison)} >= {text(threshold)}) = {_right(comparison)}")
 
 
 def within_tolerance(comparison: Comparison, tolerance: Expr) -> Assertion:
@@ -47,7 +53,7 @@ def within_tolerance(comparison: Comparison, tolerance: Expr) -> Assertion:
 def when_rounded(comparison: Comparison) -> Assertion:
     """An output counts as the nearest integer. Halfway between two, it counts as neither."""
     conditions: list[Expr] = [Call("rounds to", pair) for pair in _pairs(comparison)]
-    return _assertion(comparison, conditions, f"round({_outputs(comparison)}) = {comparison.text}")
+    return _assertion(comparison, conditions, f"round({_outputs(comparison)}) = {_right(comparison)}")
 
 
 def by_argmax(comparison: Comparison) -> Assertion:
@@ -59,5 +65,5 @@ def by_argmax(comparison: Comparison) -> Assertion:
     for i, y in enumerate(outputs):
         wins = (Call(">", (y, other)) for other in outputs if other is not y)
         cases.append(Call("and", (Call("==", (comparison.values[0], Number(Fraction(i)))), *wins)))
-    statement = f"argmax({_outputs(comparison)}) = {comparison.text}"
+    statement = f"argmax({_outputs(comparison)}) = {_right(comparison)}"
     return Assertion(comparison.setting, Call("or", tuple(cases)), statement, comparison.values)

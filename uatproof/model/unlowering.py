@@ -18,7 +18,8 @@ _RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 
 
 def _short(value: Fraction) -> Fraction:
-    return Ratio(value) if value.denominator < 100 and value.denominator % 10 else value
+    """The value, marked as a fraction unless it is a decimal by nature: 1/16, but 0.72."""
+    return Ratio(value) if value.denominator % 5 else Fraction(value)
 
 
 def _number(value: Fraction | int) -> Number:
@@ -121,11 +122,9 @@ def formula(term: Term) -> Expr:
 
 
 def approximately(value: Real, digits: int = 8) -> str:
-    """A decimal near the value, for reading only."""
-    low, high = bounds(value, 40)
-    near = (low + high) / 2
-    step = rounded(near, digits, up=True) - rounded(near, digits, up=False)
-    return decimal(rounded(near + step / 2, digits, up=False))
+    """The first digits of the value, for reading only."""
+    near = sum(bounds(value, 40)) / Fraction(2)
+    return decimal(rounded(near, digits, up=near < 0))
 
 
 def decimal(value: Fraction) -> str:

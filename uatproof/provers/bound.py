@@ -14,7 +14,7 @@ from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Bounded
 from uatproof.provers.lp_norm import LpNorm
 from uatproof.provers.premises import Premises
-from uatproof.provers.singularities import survey
+from uatproof.provers.singularities import survey, unbounded
 from uatproof.provers.sup_norm import SupNorm
 
 
@@ -46,7 +46,7 @@ def bound(claim: Approximation) -> Bounded:
     premises.require_domain()
     found = survey(premises, [*setting.network.outputs, *claim.targets], errors, integrating=integrating)
     if found.pole:
-        return Bounded("refuted", "the error's expansion at that place", at=found.pole, attained=False, unbounded=True)
+        return unbounded(found.pole)
     if doubt := premises.doubt or found.doubt:
         return Bounded("unknown", reason=doubt)
     norm = (LpNorm if integrating else SupNorm)(claim, premises, errors, found)

@@ -18,15 +18,17 @@ from uatproof.algebra.term import Term
 from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, concatenate
 from uatproof.arithmetic.multiprecision import multiprecision
-from uatproof.arithmetic.taylor import Taylor, basis
+from uatproof.arithmetic.taylor import Taylor, basis, stack
+from uatproof.provers.fills import fill
 from uatproof.provers.patches import Patch
 
 Numbers = NDArray[Any]
 """Exact numbers: doubles, or in higher precision fractions and infinite floats."""
 
 _DEGREES = {1: 8, 2: 4, 3: 3, 4: 2, 5: 2, 6: 2}
-_FIRST_BITS, _MOST_BITS = 80, 1280
-_SMALL_GRAPH = 24
+_FIRST_BITS, _MOST_BITS = 80, 1600
+_SMALL_GRAPH = 12
+_PRECISE_DEGREES = {1: 20, 2: 6}
 _BATCH_VALUES = 2**20
 STORED_VALUES = 2**23
 """The most numbers that the boxes of one search may hold, which bounds its memory."""
@@ -54,10 +56,11 @@ class Boxes:
     def scored(self, *rows: Numbers) -> Boxes:
         return Boxes(self.centres, self.radii, np.stack(rows))
 
-    def best(self, count: int) -> tuple[Boxes, Boxes]:
-        """So many boxes of highest priority, and the others."""
-        chosen = np.zeros(len(self), dtype=bool)
-        chosen[np.argpartition(self.scores[0], -count)[-count:] if count < len(self) else slice(None)] = True
+    def best(self, count: int, at_least: Fraction | float = -math.inf) -> tuple[Boxes, Boxes]:
+        """Up to so many boxes of highest priority, and the others. Only the very highest may be below ``at_least``."""
+        chosen, priorities = np.zeros(len(self), dtype=bool), self.scores[0]
+        chosen[np.argpartition(priorities, -count)[-count:] if count < len(self) else slice(None)] = True
+        chosen &= priorities >= min(at_least, priorities.max())
         return self[chosen], self[~chosen]
 
     @property
@@ -80,28 +83,39 @@ class Search:
 
     def __init__(self, patch: Patch, outputs: Sequence[Term], scores: Sequence[float], *, alone: bool = False) -> None:
         """``alone`` says that the patch is one of few, so that mpmath's slowness does not add up."""
-        self.patch, self.outputs, self.examined = patch, outputs, 0
+        self.patch, self.examined = patch, 0
         self.dimensions = n = len(patch.coordinates)
         self.basis = basis(n, _DEGREES.get(n, 1))
         self.boxes = Boxes(np.full((n, 1), 0.5), np.full((n, 1), 0.5), np.array(scores)[:, None])
-        nodes = postorder(outputs, lambda node: node.closed)
-        self._weights = _influence(nodes, patch.coordinates)
+        filled, self._fills = fill(outputs) if n > 1 else (outputs, [])
+        self._outputs = patch.in_coordinates(filled)
+        self._parts = patch.in_coordinates([term for f in self._fills for term in (f.part, f.u)])
+        nodes = postorder([*self._outputs, *self._parts], lambda node: node.closed)
+        self._weights, self._size = _influence(nodes, patch.coordinates), len(nodes)
         self._batch = max(2, min(4096, _BATCH_VALUES // (len(nodes) * len(self.basis.monomials))))
-        self._size = len(nodes)
         if not (alone and n == 1 and len(nodes) <= _SMALL_GRAPH):
             with suppress(OutOfRange):
-                self.program = Program(outputs, patch.coordinates, DOUBLES)
+                self._compile(DOUBLES)
                 return
         self._use(multiprecision(_FIRST_BITS))
 
+    def _compile(self, arithmetic: Arithmetic) -> None:
+        coordinates = self.patch.coordinates
+        program = Program(self._outputs, [*coordinates, *(f.stand_in for f in self._fills)], arithmetic)
+        self._parts_program = Program(self._parts, coordinates, arithmetic) if self._fills else None
+        self._program, self.arithmetic = program, arithmetic
+
     def _use(self, arithmetic: Arithmetic) -> None:
-        self.program = Program(self.outputs, self.patch.coordinates, arithmetic)
+        self._compile(arithmetic)
         exact = np.frompyfunc(lambda v: v if v in (math.inf, -math.inf) else Fraction(v), 1, 1)
         self.boxes = Boxes(exact(self.boxes.centres), exact(self.boxes.radii), exact(self.boxes.scores))
 
-    @property
-    def arithmetic(self) -> Arithmetic:
-        return self.program.arithmetic
+    def _run(self, inputs: Taylor) -> Taylor:
+        if self._parts_program is None:
+            return self._program(inputs)
+        parts = self._parts_program(inputs)
+        filled = [parts[[2 * i]].within(f.enclosure(parts.range[[2 * i + 1]])) for i, f in enumerate(self._fills)]
+        return self._program(stack([inputs, *filled]))
 
     @property
     def batch(self) -> int:
@@ -112,7 +126,9 @@ class Search:
         """Move to a higher precision. False if there is none."""
         if self.arithmetic.bits >= _MOST_BITS:
             return False
-        self._use(multiprecision(max(_FIRST_BITS, 2 * self.arithmetic.bits)))
+        self._use(multiprecision(max(128, 2 * self.arithmetic.bits)))
+        # What needs more digits also needs smaller remainders, which a higher degree gives for less than more boxes.
+        self.basis = basis(self.dimensions, max(self.basis.degree, _PRECISE_DEGREES.get(self.dimensions, 1)))
         return True
 
     def can_split(self, boxes: Boxes) -> bool:
@@ -135,12 +151,12 @@ class Search:
         centres, radii = arithmetic.enclose(boxes.centres), arithmetic.enclose(boxes.radii)
         slopes = radii[None].where(np.eye(n, dtype=bool)[:, :, None], arithmetic.zeros((1,)))
         ends = arithmetic.enclose(boxes.centres - boxes.radii).hull(arithmetic.enclose(boxes.centres + boxes.radii))
-        models = self.program(Taylor(self.basis, concatenate([centres[None], slopes]), ends))
+        models = self._run(Taylor(self.basis, concatenate([centres[None], slopes]), ends))
         self.examined += len(boxes)
         return models
 
     def values(self, points: Numbers) -> Taylor:
-        return self.program(Taylor.constant(self.basis, self.arithmetic.enclose(points)))
+        return self._run(Taylor.constant(self.basis, self.arithmetic.enclose(points)))
 
     def probes(self, boxes: Boxes) -> Numbers:
         """A point in each box, off its centre and its diagonals, where kinks and ties like to lie."""

@@ -13,7 +13,7 @@ from uatproof.algebra.graph import fold, postorder
 from uatproof.errors import InputError, counted
 from uatproof.model.claim import Setting
 from uatproof.model.evidence import Collapsed, Monomials
-from uatproof.model.expression import Expr, Name, Unit
+from uatproof.model.expression import Expr, Unit, with_args
 from uatproof.model.layers import Z
 from uatproof.provers.affine import prove_affine
 from uatproof.provers.expansion import TooLarge, architectural_bound, degrees, expand, reached_degree
@@ -49,7 +49,7 @@ def _last_layer(premises: Premises) -> list[tuple[Expr, Monomials]] | None:
     """Each output as a function of one affine form of the inputs, if it is written as one."""
     network, lowering = premises.setting.network, premises.lowering
     inputs = [premises.setting.space.variable(name) for name in network.inputs]
-    nodes = postorder(network.outputs)
+    nodes: list[Expr] = postorder(network.outputs)
     values = dict(zip(nodes, lowering.values(nodes)))
     degree = dict(zip(nodes, degrees(list(values.values()), inputs)))
     found = []
@@ -61,13 +61,7 @@ def _last_layer(premises: Premises) -> list[tuple[Expr, Monomials]] | None:
         def visit(node: Expr, args: list[Expr]) -> Expr:
             if degree[node] == 1:
                 return Z
-            return (
-                args[0]
-                if isinstance(node, Unit)
-                else node
-                if isinstance(node, Name)
-                else replace(node, args=tuple(args))
-            )  # type: ignore[type-var]
+            return args[0] if isinstance(node, Unit) else with_args(node, args)
 
         found.append((fold([output], visit, lambda node: degree[node] == 1)[0], expand(list(forms), inputs)[0]))
     return found

@@ -7,17 +7,16 @@ from functools import partial
 from itertools import islice
 
 from uatproof import clock
-from uatproof.algebra.graph import fold, postorder
-from uatproof.algebra.identities import vanishes
-from uatproof.algebra.term import ONE, Term, is_algebraic, is_truth, rebuild
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.term import ONE, is_algebraic
 from uatproof.provers.enumeration import by_arrays, by_evaluation
 from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds, Open, Outcome
+from uatproof.provers.rewriting import rewritten, without_evident_parts
 from uatproof.provers.simple_points import simple_points
 from uatproof.provers.smt import by_z3
 
 SMALL_SPACE = 256
 _PROBE_WORK = 4000
-_REWRITTEN_TESTS = 16
 _MOST_PATCHES = 2**14
 
 Method = Callable[[], Outcome]
@@ -32,18 +31,6 @@ def probe(goal: Goal, work: int = _PROBE_WORK) -> Outcome:
     return Open("")
 
 
-def _rewritten(condition: Term) -> Term:
-    """The condition with its outermost comparisons settled, where rewriting shows their sides to be equal."""
-    outermost = postorder([condition], lambda node: not is_truth(node))
-    tests = [
-        node.args[0] for node in outermost if node.op == "select" and is_truth(node) and not is_truth(node.args[0])
-    ]
-    ties = {test for test in tests[-_REWRITTEN_TESTS:] if vanishes(test)}
-    return fold(
-        [condition], lambda node, args: args[2] if node.op == "select" and node.args[0] in ties else rebuild(node, args)
-    )[0]
-
-
 def _subdivision(goal: Goal) -> Method:
     made: list[Method] = []
 
@@ -53,7 +40,7 @@ def _subdivision(goal: Goal) -> Method:
         lines = sum(axis.low is None and axis.high is None for axis in goal.space.continuous.values())
         if goal.space.combinations * 2**lines > _MOST_PATCHES:
             return Open("the domain has too many parts to subdivide")
-        made[:] = made or [Subdivision(goal)]
+        made[:] = made or [Subdivision(without_evident_parts(goal))]
         return made[0]()
 
     return run
@@ -90,7 +77,7 @@ def _outcome(goal: Goal) -> Outcome:
         )
     if algebraic:
         return in_turn([(z3, 3), (partial(probe, goal), 1), (_subdivision(goal), 1)])
-    simpler = Goal(space, _rewritten(goal.condition))
+    simpler = Goal(space, rewritten(goal.condition))
     if simpler.condition is ONE:
         return Holds("rewriting")
     return in_turn([(partial(probe, simpler, 400), 1), (partial(by_z3, simpler), 0.5), (_subdivision(simpler), 3)])

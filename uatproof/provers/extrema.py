@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
 from uatproof.algebra import exact, roots
-from uatproof.algebra.exact import Undecided
+from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.piecewise import zeros
 from uatproof.algebra.roots import Polynomial
 from uatproof.algebra.term import Real, Term, plain
@@ -55,7 +55,7 @@ def polynomial_peaks(stretch: Stretch) -> list[Peak] | None:
     if assumed == ():
         return []
     polynomials = [error for error in errors if not isinstance(error, Term)]
-    if assumed == (1,) and len(polynomials) == len(errors):
+    if assumed == (Fraction(1),) and len(polynomials) == len(errors):
         interval = Interval.between(stretch.cell.start, stretch.cell.end)
         with suppress(Undecided):
             found = [peak for p in polynomials for peak in _peaks(p, interval)]
@@ -63,9 +63,37 @@ def polynomial_peaks(stretch: Stretch) -> list[Peak] | None:
     return None
 
 
-def higher(a: Peak | None, b: Peak) -> Peak:
-    """The larger of two peaks; of equal ones, the first that is attained. Raises Undecided if they cannot be ranked."""
-    if a is None or a.size is None or b.size is None:
-        return b if a is None or a.size is not None else a
-    order = exact.compare(b.size, a.size)
-    return b if order > 0 or (order == 0 and b.attained and not a.attained) else a
+class Peaks:
+    """Keeps the highest of the peaks that it is offered; of equal ones, the first that is attained."""
+
+    def __init__(self) -> None:
+        self.highest: Peak | None = None
+        self.unranked = Fraction(0)
+        """A bound on the peaks that could not be compared with the highest."""
+
+    @property
+    def unbounded(self) -> bool:
+        return self.highest is not None and self.highest.size is None
+
+    @property
+    def size(self) -> Real:
+        return Fraction(0) if self.highest is None or self.highest.size is None else self.highest.size
+
+    def offer(self, peak: Peak) -> None:
+        if self.highest is None or peak.size is None or self.unbounded:
+            self.highest = self.highest if self.unbounded else peak
+            return
+        try:
+            order = exact.compare(peak.size, self.size)
+        except Undecided:
+            self.unranked = max(self.unranked, exact.bounds(peak.size)[1])
+        else:
+            if order > 0 or (order == 0 and peak.attained and not self.highest.attained):
+                self.highest = peak
+
+    def offer_point(self, point: Point, errors: Sequence[Term]) -> None:
+        for value in exact.evaluate(errors, point):
+            try:
+                self.offer(Peak(size_of(value), point))
+            except Undecided:
+                self.unranked = max(self.unranked, *map(abs, exact.bounds(value)))

@@ -12,17 +12,17 @@ import numpy as np
 from uatproof import clock
 from uatproof.algebra import exact, roots
 from uatproof.algebra.exact import Undecided
-from uatproof.algebra.identities import vanishes
 from uatproof.algebra.logic import absolute, all_of, choose
 from uatproof.algebra.term import ZERO, Real, Term, lift, plain, total
 from uatproof.model.claim import Approximation
-from uatproof.model.evidence import Bounded, Location
+from uatproof.model.evidence import Bounded, Location, verdict_of
 from uatproof.provers import rays
 from uatproof.provers.boxes import STORED_VALUES, Numbers, Search, method_of
 from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.provers.patches import Patch, Stretch, parts
 from uatproof.provers.premises import Premises
-from uatproof.provers.singularities import Survey
+from uatproof.provers.rewriting import is_zero
+from uatproof.provers.singularities import Survey, unbounded
 from uatproof.provers.supremum import Bound
 
 
@@ -47,7 +47,7 @@ class _Integral:
 
     def __init__(self, patch: Patch) -> None:
         self.patch, self.integrand = patch, patch.terms[0] * patch.stretch
-        self.search = Search(patch, [self.integrand], [math.inf, 0.0, math.inf])
+        self.search = Search(patch, [patch.originals[0] * patch.stretch], [math.inf, 0.0, math.inf])
         self.lower: Bound = Fraction(0)
         self.upper: Bound = math.inf
         self.stuck = False
@@ -58,7 +58,7 @@ class _Integral:
             ray = {self.patch.coordinates[0]: (Fraction(end), Fraction(1 - 2 * end))}
             for germs, [germ] in () if self.patch.closed[0][end] else rays.close_up([self.integrand], ray):
                 order = germs.lead(germ)[0]
-                if order <= (-1, 1) and not germs.signs(germ)[1]:
+                if order <= (Fraction(-1), Fraction(1)) and not germs.signs(germ)[1]:
                     return self.patch.location([Fraction(end)])
                 if order[0] > -1:
                     break
@@ -80,10 +80,9 @@ class _Integral:
             (search.arithmetic.enclose(2 * radii) for radii in boxes.radii), start=search.arithmetic.number(1)
         )
         lows, highs = search.ends((means * volumes).at_least(0))
-        for i in np.flatnonzero(highs == math.inf) if search.dimensions == 1 else ():
-            if (found := rays.at_end(self.patch, [self.integrand], boxes, i)) and (
-                part := found[0].integral(found[1][0])
-            ):
+        for i in np.flatnonzero(highs == math.inf).tolist() if search.dimensions == 1 else ():
+            found = rays.at_end(self.patch, [self.integrand], boxes, i)
+            if found and (part := found[0].integral(found[1][0])) is not None:
                 low, high = part.at_least(0).ends()
                 lows[i], highs[i] = search.below(low or Fraction(0)), math.inf if high is None else -search.below(-high)
         top = int(np.argmax(highs - lows))
@@ -101,16 +100,16 @@ class LpNorm:
 
     def __init__(self, claim: Approximation, premises: Premises, errors: Sequence[Term], survey: Survey) -> None:
         assert claim.power is not None
-        self.claim, self.power, self.holes = claim, claim.power, survey.holes
+        self.claim, self.power, self.errors, self.survey = claim, claim.power, errors, survey
         powers = [(error if self.power % 2 == 0 else absolute(error)) ** self.power for error in errors]
-        self.integrand = choose(all_of([survey.outside_holes(premises), premises.assumed]), total(powers), ZERO)
+        self.integrand = choose(all_of([survey.outside_holes, premises.assumed]), total(powers), ZERO)
         self.exact_part: Real = Fraction(0)
         self.integrals: list[_Integral] = []
         self.covered = False
         self.pole: Location | None = None
 
     def _cover(self) -> None:
-        values: list[Real] = []
+        values, all_vanish = list[Real](), all(map(is_zero, self.errors))
         for part in parts(self.claim.setting.space, [self.integrand], keep_unused=True):
             if isinstance(part, Stretch) and not isinstance(p := part.cell.functions[0], Term):
                 low, high = part.cell.start[0], part.cell.end[0]
@@ -119,7 +118,7 @@ class LpNorm:
                     values += [roots.value_at(primitive, high) - roots.value_at(primitive, low)] if p else []
                     continue
             for patch in part.patches() if isinstance(part, Stretch) else [part]:
-                if patch.intervals and not vanishes(patch.originals[0]):
+                if patch.intervals and not (all_vanish or patch.originals[0] is ZERO or is_zero(patch.originals[0])):
                     self.integrals.append(_Integral(patch))
                     self.pole = self.pole or self.integrals[-1].divergence()
         self.exact_part, self.covered = exact.simplified(plain(total(values))), True
@@ -128,7 +127,7 @@ class LpNorm:
         return plain(lift(value) ** (1 / self.power))
 
     def _bounds(self) -> tuple[Fraction, Bound]:
-        accuracy = 64 + self.claim.gap.denominator.bit_length()
+        accuracy = self.claim.accuracy
         low, high = exact.bounds(self.exact_part, accuracy)
         lower = max(low, Fraction(0)) + sum(Fraction(integral.lower) for integral in self.integrals)
         uppers = [Fraction(integral.upper) for integral in self.integrals if integral.upper != math.inf]
@@ -142,13 +141,13 @@ class LpNorm:
         if self.pole:
             return False
         if claim.limit is None:
-            return True if lower >= upper * (1 - claim.gap * Fraction(99, 100)) else None
+            return claim.is_tight(lower, upper) or None
         with suppress(Undecided):
             if self.covered and not self.integrals:
-                return exact.compare(self._root(self.exact_part), claim.limit) + claim.strict <= 0
-            if exact.compare(lower, claim.limit) + claim.strict > 0:
+                return not claim.is_broken_by(self._root(self.exact_part))
+            if claim.is_broken_by(lower):
                 return False
-            if isinstance(upper, Fraction) and exact.compare(upper, claim.limit) + claim.strict <= 0:
+            if isinstance(upper, Fraction) and not claim.is_broken_by(upper):
                 return True
         return None
 
@@ -165,12 +164,10 @@ class LpNorm:
 
     def result(self, reason: str) -> Bounded:
         if self.pole:
-            return Bounded(
-                "refuted", "the error's expansion at that place", at=self.pole, attained=False, unbounded=True
-            )
+            return unbounded(self.pole)
         verdict, (lower, upper) = self.verdict(), self._bounds()
         return Bounded(
-            "unknown" if verdict is None else "proved" if verdict else "refuted",
+            verdict_of(verdict),
             method_of([integral.search for integral in self.integrals])
             if self.integrals
             else "exact integration of each piece",
@@ -178,5 +175,6 @@ class LpNorm:
             lower,
             upper if isinstance(upper, Fraction) else None,
             exact=self._root(self.exact_part) if self.covered and not self.integrals else None,
-            holes=self.holes,
+            holes=self.survey.holes,
+            seams=self.survey.seams,
         )

@@ -47,7 +47,8 @@ def _boundary(low: Real, high: Real, works: Callable[[Real], bool]) -> Real:
     if not isinstance(low, Fraction) or not isinstance(high, Fraction):
         return low if isinstance(low, Term) else high
     simple = simplest_between(low, high)
-    return simple if 4 ** bits(simple) * (high - low) < 1 else _algebraic_between(low, high) or simple
+    root = None if 4 ** bits(simple) * (high - low) < 1 / 64 else _algebraic_between(low, high)
+    return simple if root is None else root
 
 
 def _intervals(changes: Sequence[tuple[Edge, bool]]) -> list[Interval]:

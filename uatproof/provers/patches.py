@@ -47,11 +47,14 @@ class Patch:
     def coordinates(self) -> list[Term]:
         return [variable(f"unit {name}") for name in self.intervals]
 
+    def in_coordinates(self, terms: Sequence[Term]) -> list[Term]:
+        """Terms in the variables, rewritten in coordinates that run from 0 to 1."""
+        positions = {name: _position(i, s) for (name, i), s in zip(self.intervals.items(), self.coordinates)}
+        return substitute(terms, positions)
+
     @cached_property
     def terms(self) -> list[Term]:
-        """The terms, in coordinates that run from 0 to 1."""
-        positions = {name: _position(i, s) for (name, i), s in zip(self.intervals.items(), self.coordinates)}
-        return substitute(self.originals, positions)
+        return self.in_coordinates(self.originals)
 
     @cached_property
     def closed(self) -> list[tuple[bool, bool]]:

@@ -16,6 +16,17 @@ from uatproof.provers.premises import Premises
 _MOST_PIECES = 2**17
 
 
+def _joined(left: Piece, right: Piece) -> Piece | None:
+    """Two neighbours as one piece, if one's line also gives the other's values."""
+    for line, other in (left, right), (right, left):
+        low, high = other.interval.low, other.interval.high
+        is_point = low is not None and high is not None and not exact.compare(low, high)
+        places = [low] if is_point and low is not None else [Fraction(0), Fraction(1)]
+        if not any(exact.compare(line.slope * x + line.intercept, other.slope * x + other.intercept) for x in places):
+            return Piece(Interval.between(left.interval.edges[0], right.interval.edges[1]), line.slope, line.intercept)
+    return None
+
+
 def pieces(setting: Setting) -> Pieced:
     network, space = setting.network, setting.space
     if len(space.axes) != 1 or len(space.continuous) != 1 or len(network.outputs) != 1:
@@ -39,7 +50,7 @@ def pieces(setting: Setting) -> Pieced:
             )
         zero: Real = Fraction(0)
         intercept, slope = map(exact.simplified, (*function, zero, zero)[:2])
-        if found and not exact.compare(found[-1].slope, slope) and not exact.compare(found[-1].intercept, intercept):
-            stretch = Interval.between(found.pop().interval.edges[0], cell.end)
         found.append(Piece(stretch, slope, intercept))
+        if len(found) > 1 and (joined := _joined(*found[-2:])):
+            found[-2:] = [joined]
     return Pieced("proved", "exact splitting at the kinks", pieces=found)

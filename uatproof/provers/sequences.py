@@ -24,7 +24,7 @@ from uatproof.algebra.term import Real, Term, substitute, variable
 from uatproof.errors import InputError, counted
 from uatproof.model.claim import Assertion
 from uatproof.model.domain import REALS, Space, variable_on
-from uatproof.model.evidence import Checked
+from uatproof.model.evidence import Checked, Pass
 from uatproof.model.expression import Expr, Name, Previous, Unit
 from uatproof.provers.decide import Method, decide, in_turn
 from uatproof.provers.goal import Fails, Goal, Holds, Open, Outcome
@@ -81,7 +81,7 @@ class _Machine:
         self.safe_steps = 0
         """No sequence of this length or less is a counterexample."""
         self._parents: dict[State, tuple[State, Point] | None] = {self.start: None}
-        self._frontier = deque([(self.start, 0)])
+        self._frontier = deque[tuple[State, int]]([(self.start, 0)])
         self._invariants: list[Term] | None = None
 
     def given(self, state: Sequence[Real]) -> dict[str, Real]:
@@ -93,7 +93,7 @@ class _Machine:
     def list_states(self) -> Outcome:
         """Visit the reachable states, breadth first. The inputs are few."""
         while self._frontier and len(self._parents) < _LISTED_STATES:
-            (state, depth), found = self._frontier[0], {}
+            (state, depth), found = self._frontier[0], dict[State, tuple[State, Point]]()
             clock.report(counted(len(self._parents), "state"))
             self.safe_steps = max(self.safe_steps, depth)
             for point in self.space.settings():
@@ -209,7 +209,7 @@ class _Machine:
 
 def _replayed(machine: _Machine, claim: Assertion, found: Fails) -> Checked:
     """Run the sequence through the network, and confirm that it goes wrong at its last step."""
-    premises, state, passes = machine.premises, machine.start, []
+    premises, state, passes = machine.premises, machine.start, list[Pass]()
     while True:
         point = {
             name: found.point[_at(name, len(passes)) if name in machine.inputs else name]

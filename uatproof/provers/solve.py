@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -10,9 +10,10 @@ from itertools import islice
 from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
-from uatproof.algebra.logic import all_of, implies, negation
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import RELATIONS, all_of, compare, implies, negation
 from uatproof.algebra.piecewise import TooManyPieces, cells
-from uatproof.algebra.term import ONE, Term, substitute, variable, variables
+from uatproof.algebra.term import ONE, Term, is_truth, substitute, variable, variables
 from uatproof.errors import InputError
 from uatproof.model.claim import Assertion
 from uatproof.model.domain import REALS, Interval, Space
@@ -27,8 +28,22 @@ from uatproof.provers.solver import GaveUp
 from uatproof.provers.witnesses import simplest
 
 _LISTED_INPUTS = 4096
-_SAMPLED_INPUTS = 24
+_TRIES = 3
+"""How many inputs are collected for each parameter, before quantifiers are tried."""
+_GUESSES = 120
 _MOST_PIECES = 10_000
+
+
+def _fewest(constraints: list[Term], goal: Callable[[list[Term]], Goal]) -> list[Term] | None:
+    """Few of the constraints for which the goal still holds, or None if it is not known to hold for all."""
+    if not isinstance(decide(goal(constraints)), Holds):
+        return None
+    with clock.attempt(2):
+        for constraint in constraints[::-1]:
+            rest = [other for other in constraints if other is not constraint]
+            if isinstance(decide(goal(rest)), Holds):
+                constraints = rest
+    return constraints
 
 
 class _Problem:
@@ -61,6 +76,7 @@ class _Problem:
         self.demands, self.holds = demands, implies(premises.assumed, holds)
         self.condition = all_of([*demands, self.holds])
         self.example: Point | None = None
+        self.points: list[Point] = []
 
     def constraints_at(self, points: Sequence[Point]) -> list[Term]:
         found = [*self.demands, *(substitute([self.holds], point)[0] for point in points)]
@@ -72,15 +88,17 @@ class _Problem:
     def by_samples(self) -> Solved | None:
         """Collect inputs until the constraints at them are contradictory, or imply the claim at all inputs."""
         listed = not self.inputs.continuous and self.inputs.combinations <= _LISTED_INPUTS
-        points: list[Point] = list(self.inputs.settings() if listed else islice(simple_points(self.inputs), 1))
-        for _ in range(_SAMPLED_INPUTS):
+        points = self.points = list(self.inputs.settings() if listed else islice(simple_points(self.inputs), 3))
+        for _ in range(1 + _TRIES * len(self.parameters.axes)):
             constraints = self.constraints_at(points)
-            impossible = Goal(self.parameters, negation(all_of(constraints)))
+            impossible = self._impossible(constraints)
             outcome = decide(impossible)
             if isinstance(outcome, Open):
                 return Solved("unknown", reason=outcome.reason, constraints=constraints) if listed else None
             if isinstance(outcome, Holds):
-                return Solved("refuted", outcome.method, constraints=self._conflict(constraints))
+                return Solved(
+                    "refuted", outcome.method, constraints=_fewest(constraints, self._impossible) or constraints
+                )
             candidate = simplest(impossible, outcome.point)
             if listed:
                 return Solved("proved", outcome.method, example=candidate, constraints=constraints)
@@ -95,25 +113,38 @@ class _Problem:
             points.append({name: point[name] for name in self.inputs.axes})
         return None
 
-    def _conflict(self, constraints: list[Term]) -> list[Term]:
-        """Few of the constraints that still contradict each other."""
-        with clock.attempt(2):
-            for constraint in list(constraints):
-                rest = [other for other in constraints if other is not constraint]
-                if isinstance(decide(Goal(self.parameters, negation(all_of(rest)))), Holds):
-                    constraints = rest
-        return constraints
+    def _impossible(self, constraints: list[Term]) -> Goal:
+        return Goal(self.parameters, negation(all_of(constraints)))
 
     def by_quantifiers(self) -> Solved:
         names = list(self.parameters.axes)
         if len(names) == 1:
             values = working_values(names[0], self.inputs, self.condition)
-            example = {names[0]: simple_values(values[0])[0]} if values else None
+            example: Point | None = {names[0]: simple_values(values[0])[0]} if values else None
             return Solved("proved" if values else "refuted", "z3", values=values, example=example)
         example = self.example or exists_for_all(names, self.inputs, self.condition)
         if example and not isinstance(self.works(example), Holds):
             raise GaveUp("values from z3 could not be confirmed")
-        return Solved("proved" if example else "refuted", "z3", example=example)
+        constraints = None
+        with clock.attempt(clock.remaining() / 2), suppress(GaveUp, Undecided):
+            constraints = self._describe(example) if example else None
+        return Solved("proved" if example else "refuted", "z3", example=example, constraints=constraints)
+
+    def _describe(self, example: Point) -> list[Term] | None:
+        """Guess constraints from the comparisons at the inputs so far, and keep those that all solutions meet.
+
+        They are returned if they also imply the claim, and so describe the solutions exactly.
+        """
+        names = list(self.parameters.axes)
+        tests = [node.args[0] for node in postorder(self.constraints_at(self.points)) if node.op == "select"]
+        tests = [test for test in dict.fromkeys([*map(variable, names), *tests]) if not is_truth(test)]
+        kept = [compare(test, relation, 0) for test in tests[:_GUESSES] for relation in RELATIONS]
+        solution: Point | None = example
+        while solution:
+            kept = [guess for guess in kept if exact.holds(guess, solution)]
+            solution = exists_for_all(names, self.inputs, all_of([negation(all_of(kept)), self.condition]))
+        whole = self.inputs.with_axes(self.parameters.axes)
+        return _fewest(kept, lambda some: Goal(whole, implies(all_of(some), self.condition)))
 
 
 def _with_values(found: Solved, name: str) -> Solved:

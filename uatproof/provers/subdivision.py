@@ -24,7 +24,7 @@ from uatproof.provers.patches import Patch, patches
 from uatproof.provers.simple_points import inner_point
 
 _TIE_RADIUS = 2.0**-14
-_SMALLEST_RADIUS = 2.0**-150
+_SMALLEST_RADIUS = 2.0**-110
 
 
 def _tie_in(patch: Patch, low: Fraction, high: Fraction) -> Real | None:
@@ -78,12 +78,12 @@ class Subdivision:
     def _start(self, patch: Patch) -> Fails | Open | list[Patch | Search]:
         if patch.originals[0].closed:
             return self._try({**patch.fixed, **{name: inner_point(i) for name, i in patch.intervals.items()}})
-        self._searches.append(Search(patch, patch.terms, [0.0]))
+        self._searches.append(Search(patch, patch.originals, [0.0]))
         return [self._searches[-1]]
 
     def _stuck(self, search: Search, boxes: Boxes, why: str) -> Open:
         box = boxes[:1]
-        centre = search.patch.point(box.centres[:, 0])
+        centre = search.patch.point(list(box.centres[:, 0]))
         place = ", ".join(f"{name} = {approximately(centre[name])}" for name in search.patch.intervals)
         corners = [
             [Fraction(c) + way * Fraction(r) for c, r in zip(box.centres[:, 0], box.radii[:, 0])] for way in (-1, 1)
@@ -104,7 +104,7 @@ class Subdivision:
             probes = search.probes(boxes)
             true, false = (mask[0] for mask in truth(search.values(probes)))
             for i in np.flatnonzero(false)[:1]:
-                if self._goal.fails_at(point := patch.point(probes[:, i])):
+                if self._goal.fails_at(point := patch.point(list(probes[:, i]))):
                     return Fails(method_of(self._searches), point)
             if search.dimensions == 1 and boxes.radii.max() < _TIE_RADIUS:
                 unsettled = []

@@ -9,155 +9,132 @@ from fractions import Fraction
 
 from uatproof import clock
 from uatproof.algebra import exact
-from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
-from uatproof.algebra.identities import vanishes
 from uatproof.algebra.logic import all_of, implies, within
 from uatproof.algebra.term import ZERO, Real, Term, is_algebraic
-from uatproof.arithmetic.rational import rounded, simplest_between
+from uatproof.arithmetic.rational import bits, simplest_between
 from uatproof.model.claim import Approximation
-from uatproof.model.evidence import Bounded
+from uatproof.model.evidence import Bounded, verdict_of
 from uatproof.provers.boxes import method_of
 from uatproof.provers.decide import decide
-from uatproof.provers.extrema import Peak, higher, polynomial_peaks, size_of
+from uatproof.provers.extrema import Peak, Peaks, polynomial_peaks, size_of
 from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds
-from uatproof.provers.patches import Patch, Stretch, parts
+from uatproof.provers.patches import Patch, Stretch, is_piecewise_polynomial, parts
 from uatproof.provers.premises import Premises
 from uatproof.provers.simple_points import simple_values
-from uatproof.provers.singularities import Survey, pole_on_edge
+from uatproof.provers.singularities import Survey, pole_on_edge, unbounded
 from uatproof.provers.supremum import Bound, Supremum
 
 _SOLVER_NODES = 400
-_FEW_PATCHES = 4
-_POLISH_SECONDS = 0.5
+_FEW_PATCHES = 2
+_POLISH_SECONDS = 0.4
 
 
 class SupNorm:
     """At every moment, lower <= sup |errors| <= upper."""
 
     def __init__(self, claim: Approximation, premises: Premises, errors: Sequence[Term], survey: Survey) -> None:
-        self.claim, self.errors, self.holes = claim, errors, survey.holes
-        self.space, self.assumed = claim.setting.space, all_of([survey.outside_holes(premises), premises.assumed])
-        self.peak: Peak | None = None
-        """The highest of the exact candidates."""
-        self.searches: list[Supremum] = []
-        self.covered = False
-        self.unranked: Fraction = Fraction(0)
-        """A bound on the exact candidates that could not be compared with the highest."""
-        self.ceiling: Real | None = None
-        """A bound that the solver proved."""
-        self.within_limit = False
-        self.methods: list[str] = []
+        self.claim, self.errors, self.survey = claim, errors, survey
+        self.space, self.assumed = claim.setting.space, all_of([survey.outside_holes, premises.assumed])
+        self.peaks, self.searches = Peaks(), list[Supremum]()
+        self._slack = claim.gap * Fraction(9, 10) if claim.limit is None else Fraction(0)
+        self._covered = False
+        """Whether the peaks and the searches account for the whole domain yet."""
+        self._ceiling: Real | None = None
+        """A bound that the provers of conditions proved, and how."""
+        self._ceiling_method = ""
         self._filled = [Peak(size_of(v), hole) for hole, values in zip(survey.holes, survey.limits) for v in values]
 
-    def _offer(self, peak: Peak) -> None:
-        try:
-            self.peak = higher(self.peak, peak)
-        except Undecided:
-            assert peak.size is not None
-            self.unranked = max(self.unranked, exact.bounds(peak.size)[1])
-
-    def _offer_point(self, point: Point, errors: Sequence[Term]) -> None:
-        for value in exact.evaluate(errors, point):
-            try:
-                self._offer(Peak(size_of(value), point))
-            except Undecided:
-                self.unranked = max(self.unranked, *map(abs, exact.bounds(value)))
+    def _needs_search(self, patch: Patch) -> bool:
+        """Whether the patch is left over once it has been looked at exactly."""
+        assumed, *errors = patch.originals
+        if assumed is ZERO:
+            return False
+        if all(term.closed for term in patch.originals):
+            if exact.sign(assumed):
+                inside = {name: simple_values(interval)[0] for name, interval in patch.intervals.items()}
+                self.peaks.offer_point({**patch.fixed, **inside}, errors)
+            return False
+        if pole := pole_on_edge(patch):
+            self.peaks.offer(Peak(None, pole, attained=False))
+        return True
 
     def _cover(self) -> None:
-        """Go through the domain, taking the exact parts and setting up a search for each other one."""
         waiting: list[Patch] = []
         for peak in self._filled:
-            self._offer(peak)
+            self.peaks.offer(peak)
         for count, part in enumerate(parts(self.space, [self.assumed, *self.errors])):
-            if not count % 256:
-                clock.report(f"{count:,} pieces")
-            peaks = polynomial_peaks(part) if isinstance(part, Stretch) else None
-            for peak in peaks or ():
-                self._offer(peak)
-            for patch in () if peaks is not None else part.patches() if isinstance(part, Stretch) else [part]:
-                assumed, *errors = patch.originals
-                if assumed is ZERO:
-                    continue
-                errors = [ZERO if vanishes(error) else error for error in errors] if patch.intervals else errors
-                if all(term.closed for term in (assumed, *errors)):
-                    if exact.sign(assumed):
-                        self._offer_point(
-                            {**patch.fixed, **{n: simple_values(i)[0] for n, i in patch.intervals.items()}}, errors
-                        )
-                elif pole := pole_on_edge(patch):
-                    self._offer(Peak(None, pole, attained=False))
-                else:
-                    waiting.append(Patch(patch.fixed, patch.intervals, [assumed, *errors]))
-            if self.peak and self.peak.size is None:
+            clock.tick()
+            clock.report(f"{count:,} pieces")
+            if isinstance(part, Stretch) and (peaks := polynomial_peaks(part)) is not None:
+                for peak in peaks:
+                    self.peaks.offer(peak)
+            else:
+                waiting += filter(self._needs_search, part.patches() if isinstance(part, Stretch) else [part])
+            if self.peaks.unbounded:
                 return
-        self.searches = [Supremum(patch, alone=len(waiting) <= _FEW_PATCHES) for patch in waiting]
-        self.covered = True
+        self.searches = [Supremum(patch, self._slack, alone=len(waiting) <= _FEW_PATCHES) for patch in waiting]
+        self._covered = True
 
     @property
     def _peak_bounds(self) -> tuple[Fraction, Fraction]:
-        accuracy = 64 + self.claim.gap.denominator.bit_length()
-        return exact.bounds(self.peak.size if self.peak and self.peak.size is not None else Fraction(0), accuracy)
+        return exact.bounds(self.peaks.size, self.claim.accuracy)
+
+    @property
+    def _inexact_upper(self) -> Bound:
+        return max([self.peaks.unranked, *(search.upper for search in self.searches)]) if self._covered else math.inf
 
     @property
     def lower(self) -> Fraction:
         return max([self._peak_bounds[0], *(search.lower for search in self.searches)])
 
     @property
-    def _inexact_upper(self) -> Bound:
-        return max([self.unranked, *(search.upper for search in self.searches)]) if self.covered else math.inf
-
-    @property
     def upper(self) -> Bound:
-        found = max(self._peak_bounds[1], self._inexact_upper)
-        return found if self.ceiling is None else min(found, exact.bounds(self.ceiling, 128)[1])
-
-    def _exceeds(self, size: Real, *, attained: bool = True) -> bool:
-        """Whether an error of this size, or one that tends to it, breaks the claimed limit."""
-        assert self.claim.limit is not None
-        return exact.compare(size, self.claim.limit) + (self.claim.strict and attained) > 0
+        rest = self._inexact_upper
+        rest = rest if self._ceiling is None else min(rest, exact.bounds(self._ceiling, self.claim.accuracy)[1])
+        return max(self._peak_bounds[1], rest)
 
     def verdict(self) -> bool | None:
-        peak, claim = self.peak, self.claim
-        if peak and peak.size is None:
+        claim, peak = self.claim, self.peaks.highest
+        if self.peaks.unbounded:
             return False
         if claim.limit is None:
-            return True if self.lower >= self.upper * (1 - claim.gap * Fraction(99, 100)) else None
+            return claim.is_tight(self.lower, self.upper) or None
         with suppress(Undecided):
-            if peak and peak.size is not None and self._exceeds(peak.size, attained=peak.attained):
+            if peak and claim.is_broken_by(self.peaks.size, attained=peak.attained):
                 return False
-            if any(search.point and self._exceeds(search.lower) for search in self.searches):
+            if any(search.point and claim.is_broken_by(search.lower) for search in self.searches):
                 return False
             rest = self._inexact_upper
-            exact_throughout = self.covered and not self.searches and not self.unranked
-            if self.within_limit or exact_throughout or (isinstance(rest, Fraction) and not self._exceeds(rest)):
+            if self._ceiling is not None or (isinstance(rest, Fraction) and not claim.is_broken_by(rest)):
                 return True
         return None
 
     def _search(self) -> None:
         """Split boxes until there is a verdict or none is left to split."""
-        limit = None if self.claim.limit is None else exact.bounds(self.claim.limit, 128)[0]
+        claim = self.claim
+        limit = None if claim.limit is None else exact.bounds(claim.limit, 1000)[0]
         while self.searches and self.verdict() is None:
             highest = max(self.searches, key=lambda search: search.pending)
             if highest.pending < 0:
                 return
-            enough = self.lower * (1 + self.claim.gap * Fraction(9, 10)) if limit is None else limit
-            highest.step(enough, strict=self.claim.strict)
+            highest.step(
+                self.lower * (1 + self._slack) if limit is None else limit, strict=claim.strict
+            )
             clock.report(f"error between {_rough(self.lower)} and {_rough(self.upper)}")
 
-    def _goal(self, limit: Real, *, strict: bool = False) -> Goal:
-        return Goal(
-            self.space, implies(self.assumed, all_of(within(error, limit, strict=strict) for error in self.errors))
-        )
+    def _goal(self, limit: Real) -> Goal:
+        small = all_of(within(error, limit, strict=self.claim.strict) for error in self.errors)
+        return Goal(self.space, implies(self.assumed, small))
 
-    def _ask(self, limit: Real, *, strict: bool = False) -> str:
+    def _ask(self, limit: Real) -> str:
         """Put it to the provers of conditions that the error stays within a limit. Returns why they cannot say."""
-        outcome = decide(self._goal(limit, strict=strict))
+        outcome = decide(self._goal(limit))
         if isinstance(outcome, Fails):
-            self._offer_point(outcome.point, self.errors)
+            self.peaks.offer_point(outcome.point, self.errors)
         elif isinstance(outcome, Holds):
-            self.ceiling, self.within_limit = limit, limit is self.claim.limit
-            self.methods = [outcome.method]
+            self._ceiling, self._ceiling_method = limit, outcome.method
         else:
             return outcome.reason
         return ""
@@ -165,25 +142,26 @@ class SupNorm:
     def _consult(self) -> str:
         """Ties, jumps and errors of exactly 0 defeat enclosures. Ask about the limit, or bisect the gap."""
         if self.claim.limit is not None:
-            return self._ask(self.claim.limit, strict=self.claim.strict)
+            if self.claim.strict and self.survey.seams:
+                return "the error may reach the limit where its holes are filled"
+            return self._ask(self.claim.limit)
         while self.verdict() is None:
-            lower, upper = self.lower, self.upper
+            lower = self.lower
             if reason := self._ask(simplest_between(lower, lower * (1 + self.claim.gap / 2))):
                 return reason
-            middle = (
-                simplest_between((2 * lower + upper) / 3, (lower + 2 * upper) / 3)
-                if isinstance(upper, Fraction)
-                else 2 * self.lower
-            )
-            if self.verdict() is None and middle > self.lower and (reason := self._ask(middle)):
+            lower, upper = self.lower, self.upper
+            upper = upper if isinstance(upper, Fraction) else 4 * lower
+            middle = simplest_between((2 * lower + upper) / 3, (lower + 2 * upper) / 3)
+            if self.verdict() is None and middle > lower and (reason := self._ask(middle)):
                 return reason
         return ""
 
     def run(self) -> str:
         """Work until there is a verdict. Returns the reason if there is none."""
-        terms, seconds, reason = [self.assumed, *self.errors], 0.5, ""
-        small = len(postorder(terms)) <= _SOLVER_NODES
-        consult = small and (self.claim.limit is not None or is_algebraic(terms) or self._has_jumps())
+        terms, seconds, reason = [self.assumed, *self.errors], 0.25, ""
+        nodes = postorder(terms)
+        has_ties = self.claim.limit is not None or is_algebraic(terms) or any(node.op == "select" for node in nodes)
+        consult = has_ties and len(nodes) <= _SOLVER_NODES
         with suppress(clock.OutOfTime):
             self._cover()
             while self.verdict() is None:
@@ -192,87 +170,68 @@ class SupNorm:
                     self._search()
                 exhausted = all(search.pending < 0 for search in self.searches)
                 if self.verdict() is None and (consult or exhausted):
-                    with clock.attempt(clock.remaining() if exhausted else seconds / 2):
+                    with clock.attempt(clock.remaining() if exhausted else seconds):
                         reason = self._consult()
                         consult = reason == OUT_OF_TIME
                     if exhausted and self.verdict() is None:
                         return reason or OUT_OF_TIME
-                seconds *= 3
+                seconds *= 4
         return OUT_OF_TIME
 
-    def _has_jumps(self) -> bool:
-        return any(node.op == "select" for node in postorder(self.errors))
+    def _best_search(self) -> Supremum | None:
+        """The search whose point gives the lower bound, unless a peak does."""
+        best = max((search for search in self.searches if search.point), key=lambda s: s.lower, default=None)
+        return best if best and (self.peaks.highest is None or best.lower > self._peak_bounds[0]) else None
 
-    def _size_at(self, point: Point) -> Fraction:
-        ends = [
-            exact.bounds(value, 64 + self.claim.gap.denominator.bit_length())
-            for value in exact.evaluate(self.errors, point)
-        ]
-        return max(max(low, -high, Fraction(0)) for low, high in ends)
-
-    def _shortened(self, point: Point, enough: Fraction) -> tuple[Fraction, Point] | None:
-        """The shortest rounding of the point at which the error is still more than enough, and its size there."""
-        for digits in (2, 5, 8, 12, 20, 40):
-            short = {
-                n: _nearest(exact.bounds(x)[0], digits) if n in self.space.continuous else x for n, x in point.items()
-            }
-            if (
-                self.space.contains(short)
-                and exact.holds(self.assumed, short)
-                and (size := self._size_at(short)) > enough
-            ):
-                return size, short
-        return None
+    def _polish(self, best: Supremum, verdict: bool | None) -> None:
+        """Find a short point that keeps the verdict. If its error is a short fraction, try to prove that the worst."""
+        claim, enough, upper = self.claim, best.lower * (1 - self.claim.gap / 20), self.upper
+        if claim.limit is None and verdict and isinstance(upper, Fraction):
+            enough = max(enough, claim.tight_lower(upper))
+        elif claim.limit is not None and verdict is False:
+            enough = max(enough, (best.lower + exact.bounds(claim.limit, 1000)[1]) / 2)
+        best.shorten(enough)
+        if claim.limit is None and best.point and is_piecewise_polynomial(self.errors):
+            sizes = [abs(value) for value in exact.evaluate(self.errors, best.point) if isinstance(value, Fraction)]
+            if sizes and bits(max(sizes)) < 16:
+                self.peaks.offer_point(best.point, self.errors)
+                self._ask(max(sizes))
 
     def _exact_value(self) -> Real | None:
-        """The supremum itself, if an exact candidate is known to reach every bound."""
-        if self.peak is None or self.peak.size is None:
-            return None
+        """The supremum itself, if a peak is known to reach a bound on all the rest."""
         with suppress(Undecided):
-            bounds = [bound for bound in (self._inexact_upper, self.ceiling) if isinstance(bound, Fraction | Term)]
-            if any(exact.compare(self.peak.size, bound) >= 0 for bound in bounds):
-                return self.peak.size
-        return None
+            bounds = [bound for bound in (self._inexact_upper, self._ceiling) if isinstance(bound, Fraction | Term)]
+            if self.peaks.highest and any(exact.compare(self.peaks.size, bound) >= 0 for bound in bounds):
+                return self.peaks.size
+        return self.lower if self.lower == self.upper else None
 
     def result(self, reason: str) -> Bounded:
         """What is known. A point that refutes a limit is one at which exact evaluation does."""
-        claim, peak, verdict = self.claim, self.peak, self.verdict()
-        used = [search.search for search in self.searches]
-        method = ", and ".join([method_of(used) if used else "exact analysis of each piece", *self.methods])
-        if peak and peak.size is None:
-            return Bounded("refuted", "the error's expansion at that place", at=peak.at, attained=False, unbounded=True)
-        lower, upper, value = self.lower, self.upper, self._exact_value()
-        at, attained = (peak.at, peak.attained) if peak else (None, True)
-        sampled = max((s for s in self.searches if s.point), key=lambda search: search.lower, default=None)
-        if value is None and sampled and sampled.point and (peak is None or sampled.lower > self._peak_bounds[0]):
-            at, attained, enough = sampled.point, True, lower * (1 - claim.gap / 20)
-            if verdict is not None:
-                floor = (
-                    upper * (1 - claim.gap * Fraction(99, 100)) if claim.limit is None else exact.bounds(claim.limit)[1]
-                )
-                enough = max(enough, Fraction(floor)) if claim.limit is None or not verdict else enough
+        if self.peaks.highest and self.peaks.unbounded:
+            return unbounded(self.peaks.highest.at)
+        if best := self._best_search():
             with clock.attempt(_POLISH_SECONDS), suppress(Undecided):
-                lower, at = self._shortened(sampled.point, enough) or (lower, at)
-        if verdict is False and claim.limit is not None:
-            goal = self._goal(claim.limit, strict=claim.strict)
+                self._polish(best, self.verdict())
+        verdict, upper, best, peak = self.verdict(), self.upper, self._best_search(), self.peaks.highest
+        at, attained = (best.point, True) if best else (peak.at, peak.attained) if peak else (None, True)
+        if verdict is False and self.claim.limit is not None and attained and at not in self.survey.holes:
             point = {name: x for name, x in (at or {}).items() if not isinstance(x, float)}
-            if attained and point not in self.holes and not goal.fails_at(point):
+            if not self._goal(self.claim.limit).fails_at(point):
                 verdict, reason = None, "a point of too large an error could not be confirmed"
+        used = [search.search for search in self.searches]
+        methods = [method_of(used) if used else "exact analysis of each piece", self._ceiling_method]
         return Bounded(
-            "unknown" if verdict is None else "proved" if verdict else "refuted",
-            method,
+            verdict_of(verdict),
+            ", and ".join(filter(None, methods)),
             reason if verdict is None else "",
-            lower,
+            self.lower,
             upper if isinstance(upper, Fraction) else None,
             at,
             attained,
-            value,
-            holes=self.holes,
+            self._exact_value(),
+            holes=self.survey.holes,
+            seams=self.survey.seams,
         )
-
-
-def _nearest(value: Fraction, digits: int) -> Fraction:
-    return min((rounded(value, digits, up=up) for up in (False, True)), key=lambda near: abs(near - value))
 
 
 def _rough(value: Bound) -> str:

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
+from uatproof.algebra.identities import vanishes
 from uatproof.algebra.logic import conjuncts
-from uatproof.algebra.program import truth
-from uatproof.algebra.term import ONE, Term
-from uatproof.arithmetic.intervals import Intervals
+from uatproof.algebra.program import Program, truth
+from uatproof.algebra.term import ONE, Term, variable
+from uatproof.arithmetic.rational import rounded
 from uatproof.arithmetic.taylor import Taylor
 from uatproof.provers import rays
 from uatproof.provers.boxes import STORED_VALUES, Boxes, Numbers, Search
+from uatproof.provers.ceilings import ceiling
 from uatproof.provers.patches import Patch
 
 Bound = Fraction | float
@@ -25,6 +27,7 @@ Bound = Fraction | float
 
 _CANDIDATES = 8
 _CONSTRAINTS = 6
+_DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 25, 40)
 
 
 def _bound(value: Fraction | float) -> Bound:
@@ -34,33 +37,23 @@ def _bound(value: Fraction | float) -> Bound:
 def _non_negative(assumed: Term) -> list[Term]:
     """Terms that are at least 0 wherever the condition holds."""
     found = conjuncts(assumed)
-    return [*(test for test, signs in found if not signs[0]), *(-test for test, signs in found if not signs[2])][
-        :_CONSTRAINTS
-    ]
+    terms = [test for test, signs in found if not signs[0]] + [-test for test, signs in found if not signs[2]]
+    return terms[:_CONSTRAINTS]
 
 
-def _highest(error: Taylor, constraints: Sequence[Taylor]) -> Intervals:
-    """The error's range where each constraint g is at least 0.
-
-    There error <= error + k g for any k >= 0. The k that cancels the slope across the edge g = 0 makes this
-    bound tight to second order on a box that straddles the edge.
-    """
-    known = error.range
-    for g in constraints:
-        slopes = g.slopes()
-        k = (-(error.slopes() * slopes).sum()[0] / (slopes**2).sum()[0]).middle.at_least(0)
-        error = error + g.scaled(k.where(g.range.lo < 0, k.arithmetic.number(0)))
-        known = Intervals(known.lo, np.minimum(known.hi, error.range.hi), known.arithmetic)
-    return known
+def _nearest(value: Fraction, digits: int) -> Fraction:
+    return min((rounded(value, digits, up=up) for up in (False, True)), key=lambda near: abs(near - value))
 
 
 class Supremum:
     """The patch's terms are the condition that narrows the domain, and then the errors."""
 
-    def __init__(self, patch: Patch, *, alone: bool) -> None:
+    def __init__(self, patch: Patch, slack: Fraction, *, alone: bool) -> None:
+        """A box within the relative ``slack`` of the lower bound is not worth a higher precision."""
+        self._slack = slack
         self.patch, self._errors = patch, list(range(1, len(patch.terms)))
-        self._constraints = _non_negative(patch.terms[0]) if len(patch.intervals) > 1 else []
-        self.search = Search(patch, [*patch.terms, *self._constraints], [math.inf], alone=alone)
+        self._constraints = _non_negative(patch.originals[0]) if len(patch.intervals) > 1 else []
+        self.search = Search(patch, [*patch.originals, *self._constraints], [math.inf], alone=alone)
         self.lower = Fraction(0)
         self.point: Point | None = None
         """The error is at least ``lower`` here."""
@@ -80,7 +73,7 @@ class Supremum:
     def _uppers(self, boxes: Boxes, models: Taylor) -> Numbers:
         errors = models[self._errors]
         constraints = [models[[len(self.patch.terms) + i]] for i in range(len(self._constraints))]
-        sizes = np.maximum(*(_highest(side, constraints).hi for side in (errors, -errors))).max(axis=0)
+        sizes = np.maximum(*(ceiling(side, constraints) for side in (errors, -errors))).max(axis=0)
         uppers = np.minimum(self.search.numbers(sizes, up=True), boxes.scores[0])
         if self.search.dimensions == 1:
             for i in range(len(boxes)):
@@ -108,47 +101,64 @@ class Supremum:
         inside, outside = (mask[0] for mask in truth(values))
         for i in np.argsort(-np.where(outside, -1, lows))[:2]:
             if not outside[i] and (lows[i] > self.lower or self.point is None):
-                point = self.patch.point(points[:, i])
+                point = self.patch.point(list(points[:, i]))
                 with suppress(Undecided):
                     if inside[i] or exact.holds(self.patch.originals[0], point):
                         self.lower, self.point = Fraction(lows[i]), point
         return lows, highs
 
+    def _sample(self, boxes: Boxes, models: Taylor, possible: NDArray[np.intp], level: Bound) -> bool:
+        """Try points in the most promising boxes. True if rounding, not the size of the boxes, is what is vague."""
+        search = self.search
+        promise = abs(models.coefficients[0, self._errors].middle).lo.max(axis=0)[possible]
+        count = min(search.batch, _CANDIDATES if self.patch.terms[0] is ONE else 16 * _CANDIDATES)
+        top = possible[np.argmax(boxes.scores[0, possible])]
+        picked = np.array([top, *possible[np.argsort(promise)[-count:]]])
+        points = [search.probes(boxes)[:, picked], self._corners(boxes, models)[:, picked]]
+        lows, highs = self._try(np.concatenate(points, axis=1))
+        excess = boxes.scores[0, top] - search.below(self.lower)
+        is_open = boxes.scores[0, top] > max(level, search.below(self.lower * (1 + self._slack)))
+        return bool(is_open and (highs[0] == math.inf or 4 * (highs[0] - lows[0]) > excess))
+
     def step(self, enough: Fraction, *, strict: bool) -> None:
         """Split the highest boxes once. A box is retired when its bound is at most ``enough``, or below it."""
-        search = self.search
-        chosen, others = search.boxes.best(search.batch)
+        search, is_first = self.search, not self.search.examined
+        level = search.below(enough)
+        chosen, others = search.boxes.best(search.batch, at_least=level)
         if not search.can_split(chosen):
             if not search.sharpen():
                 self._keep(others, chosen)
             return
-        level = search.below(enough)
-        wanted = chosen.scores[0] >= level
-        boxes = search.split(chosen[wanted] if wanted.any() else chosen)
-        others = others + chosen[~wanted] if wanted.any() else others
+        boxes = search.split(chosen)
         models = search.models(boxes)
         boxes = boxes.scored(self._uppers(boxes, models))
         possible = np.flatnonzero(~truth(models)[1][0])
-        blurred = False
-        if len(possible):
-            promise = abs(models.coefficients[0, self._errors].middle).lo.max(axis=0)[possible]
-            count = _CANDIDATES if self.patch.terms[0] is ONE else 16 * _CANDIDATES
-            top = possible[np.argmax(boxes.scores[0, possible])]
-            picked = np.array([top, *possible[np.argsort(promise)[-min(count, search.batch) :]]])
-            lows, highs = self._try(
-                np.concatenate([search.probes(boxes)[:, picked], self._corners(boxes, models)[:, picked]], axis=1)
-            )
-            # More precision is needed once rounding at a single point is a good part of the highest box's excess.
-            upper = boxes.scores[0, top]
-            blurred = upper > max(level, self.lower) and (
-                highs[0] == math.inf or 4 * (highs[0] - lows[0]) > upper - lows[0]
-            )
+        blurred = len(possible) > 0 and self._sample(boxes, models, possible, level)
+        if is_first and not self.lower and all(map(vanishes, self.patch.originals[1:])):
+            boxes = boxes.scored(np.zeros_like(boxes.scores[0]))
         everything = others + boxes[possible]
-        done = everything.scores[0] < level if strict else everything.scores[0] <= level
+        done = everything.scores[0] < level if strict and level else everything.scores[0] <= level
         kept, retired = everything[~done], everything[done]
         if kept.footprint > STORED_VALUES:
             kept, dropped = kept.best(len(kept) // 2)
             retired += dropped
         self._keep(kept, retired)
-        if blurred and not search.sharpen():
+        if blurred and len(kept) and not search.sharpen():
             self._keep(kept[:0], kept)
+
+    def shorten(self, enough: Fraction) -> None:
+        """Move to the shortest rounding of the point at which the error is still at least ``enough``."""
+        assert self.point
+        patch, arithmetic = self.patch, self.search.arithmetic
+        near = {name: exact.bounds(self.point[name], 160)[0] for name in patch.intervals}
+        points = [{name: _nearest(x, digits) for name, x in near.items()} for digits in _DIGITS]
+        points = [point for point in points if all(patch.intervals[name].contains(x) for name, x in point.items())]
+        if not points:
+            return
+        program = Program(patch.originals[1:], [variable(name) for name in near], arithmetic)
+        inputs = arithmetic.enclose([[point[name] for point in points] for name in near])
+        sizes = self.search.ends(abs(program(Taylor.constant(self.search.basis, inputs)).range))[0].max(axis=0)
+        for point, size in zip(points, map(Fraction, sizes)):
+            if size >= enough and exact.holds(patch.originals[0], point):
+                self.lower, self.point = size, {**self.point, **point}
+                return

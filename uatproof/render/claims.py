@@ -6,8 +6,9 @@ from uatproof.errors import counted, listed
 from uatproof.model import notation
 from uatproof.model.claim import Approximation, Setting
 from uatproof.model.domain import Space
+from uatproof.model.evidence import Bounded
 from uatproof.model.network import Network
-from uatproof.model.unlowering import exactly
+from uatproof.model.unlowering import decimal, exactly
 from uatproof.render.values import elided
 
 
@@ -16,22 +17,16 @@ def outputs(network: Network) -> str:
 
 
 def domain(setting: Setting, *, for_all_parameters: bool = True) -> str:
-    network, space = setting.network, setting.space
-    inputs = str(Space({name: space.axes[name] for name in network.inputs}))
-    parts = [
-        f"on its {counted(len(space.rows), 'row')}"
-        if space.rows and not _is_complete(setting)
-        else f"on {inputs}"
-        if inputs
-        else ""
-    ]
+    network, space, parts = setting.network, setting.space, []
+    if space.rows and not _is_complete(setting):
+        parts.append(f"on its {counted(len(space.rows), 'row')}")
+    elif network.inputs:
+        parts.append(f"on {Space({name: space.axes[name] for name in network.inputs})}")
     if network.parameters and for_all_parameters:
         parts.append(f"for all {listed(network.parameters)}")
-    if setting.where:
-        parts.append(
-            f"where {' and '.join(_bracketed(text, len(setting.where)) for text in notation.texts(setting.where, most=200))}"
-        )
-    return " ".join(part for part in parts if part)
+    if conditions := notation.texts(setting.where, most=200):
+        parts.append(f"where {' and '.join(_bracketed(text, len(conditions)) for text in conditions)}")
+    return " ".join(parts)
 
 
 def _bracketed(condition: str, count: int) -> str:
@@ -43,21 +38,27 @@ def _is_complete(setting: Setting) -> bool:
     return len(space.rows or ()) == Space({name: space.axes[name] for name in setting.network.inputs}).combinations
 
 
-def error_size(claim: Approximation) -> str:
+def _error_size(claim: Approximation) -> str:
     """What is measured, such as |y - x^2|."""
     names, target = outputs(claim.setting.network), claim.target_text
-    simple = len(claim.targets) == 1 and not any(sign in target for sign in ("+", "-", " or ", " and ", "<", ">", "="))
-    difference = f"{names if len(claim.targets) == 1 else f'({names})'} - {target if simple else f'({target})'}"
-    return f"|{difference}|" if claim.power is None else f"the L{exactly(claim.power)} norm of {difference}"
+    difference = f"{names} - {notation.operand(target)}" if len(claim.targets) == 1 else f"({names}) - ({target})"
+    return (
+        f"|{difference}|" if claim.power is None else f"||{difference}||_{notation.operand(exactly(claim.power), '/')}"
+    )
 
 
-def approximation(claim: Approximation) -> str:
-    size, where = error_size(claim), domain(claim.setting)
+def approximation(claim: Approximation, found: Bounded) -> str:
+    size, where = _error_size(claim), domain(claim.setting)
     if claim.limit is not None:
         return f"{size} {'<' if claim.strict else '<='} {exactly(claim.limit)} {where}"
-    return (
-        f"{'sup ' if claim.power is None else ''}{size} {where} is enclosed to a relative gap of {exactly(claim.gap)}"
-    )
+    size = f"sup {size}" if claim.power is None else size
+    if found.verdict == "refuted":
+        return f"{size} is finite {where}"
+    if found.verdict == "unknown" or found.upper is None:
+        return f"{size} {where}, to a relative gap of {exactly(claim.gap)}"
+    if found.exact is not None:
+        return f"{size} = {exactly(found.exact)} {where}"
+    return f"{decimal(found.lower)} <= {size} <= {decimal(found.upper)} {where}"
 
 
 def describe(network: Network, most: int = 60) -> str:

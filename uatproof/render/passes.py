@@ -30,10 +30,7 @@ def worked(network: Network, found: Pass) -> list[str]:
             else found.point
         )
         text = brief(known.get(node.name))
-        plain = text.replace(".", "").isdigit()
-        return text if plain or (text[0] == "-" and text[1:].replace(
-            ".", ""
-        ).isdigit()) else f"({text})", notation.NEGATIVE if text[0] == "-" else notation.ATOM
+        return text, notation.PRODUCT if "/" in text else notation.NEGATIVE if text[0] == "-" else notation.ATOM
 
     width = max(len(unit.name) for unit in network.units)
     formulas = notation.texts([unit.formula for unit in network.units], value, most=100)
@@ -42,7 +39,7 @@ def worked(network: Network, found: Pass) -> list[str]:
     lines = []
     for unit, formula in zip(network.units, formulas):
         result = brief(found.units[unit.name])
-        line = f"{unit.name:<{width}} = {formula}" + ("" if formula.strip("()") == result else f" = {result}")
+        line = f"{unit.name:<{width}} = {formula}" + ("" if formula == result else f" = {result}")
         lines.append(line + (f"        expected {brief(expected[unit])}" if unit in expected else ""))
     return elided(lines, _UNITS, "units") + (
         [f"expected {_expected(found)}"] if found.expected and not one_each else []

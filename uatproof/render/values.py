@@ -8,17 +8,16 @@ from fractions import Fraction
 
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
-from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import Real, Term
 from uatproof.arithmetic.rational import bits, fraction_text
 from uatproof.errors import listed
 from uatproof.model import notation
 from uatproof.model.domain import Interval
 from uatproof.model.evidence import Location, Monomials
-from uatproof.model.expression import Call, Expr, Name, Number, Sum
-from uatproof.model.unlowering import approximately, exactly, formula
+from uatproof.model.expression import Expr, Name, Sum
+from uatproof.model.unlowering import approximately, exactly
 
-_SHORT = 40
+_SHORT_BITS = 120
 
 
 def _near(value: Real) -> str:
@@ -33,15 +32,15 @@ def _near(value: Real) -> str:
 
 
 def brief(value: Real | float | None) -> str:
-    """The exact value if that is short; else its first digits, followed by dots."""
+    """A short fraction exactly; any other number by its first digits, followed by dots."""
     if value is None or isinstance(value, float):
         return "undefined" if value is None else str(value)
-    if isinstance(value, Fraction):
-        return exactly(value) if bits(value) < 4 * _SHORT else _near(value)
-    if not value.closed:
-        return exactly(value)
-    written = exactly(value) if len(postorder([value])) < 12 else ""
-    return written if 0 < len(written) <= _SHORT // 2 and "root" not in written else _near(value)
+    return exactly(value) if isinstance(value, Fraction) and bits(value) < _SHORT_BITS else _near(value)
+
+
+def coefficient(value: Real) -> str:
+    """Like brief, but a formula in parameters or constants stays one."""
+    return exactly(value, 120) if isinstance(value, Term) else brief(value)
 
 
 def full(value: Real | float) -> str:
@@ -75,14 +74,20 @@ def union(intervals: Sequence[Interval]) -> str:
 
 def as_sum(monomials: Monomials, inputs: Sequence[str], most: int | None = None) -> Expr:
     parts: list[tuple[Expr, Fraction]] = []
-    for exponents, coefficient in list(monomials.items())[:most]:
+    for exponents, value in list(monomials.items())[:most]:
+        written = coefficient(value)
+        negative = written.startswith("-") and not _is_sum(written)
+        size = written[negative:]
         powers = [name if k == 1 else f"{name}^{k}" for name, k in zip(inputs, exponents) if k]
-        product = Name(" ".join(powers))
-        if isinstance(coefficient, Term):
-            parts.append((Call("*", (formula(coefficient), product)) if powers else formula(coefficient), Fraction(1)))
-        else:
-            parts.append((product, coefficient) if powers else (Number(coefficient), Fraction(1)))
+        if powers:
+            size = "" if size == "1" else f"({size})" if _is_sum(size) or "/" in size else size
+        text = " ".join(filter(None, [f"({size})" if size.startswith("-") else size, *powers]))
+        parts.append((Name(text), Fraction(-1 if negative else 1)))
     return Sum(tuple(part for part, _ in parts), tuple(weight for _, weight in parts))
+
+
+def _is_sum(text: str) -> bool:
+    return " + " in text or " - " in text
 
 
 def polynomial(monomials: Monomials, inputs: Sequence[str], most: int = 24) -> str:

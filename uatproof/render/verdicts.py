@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from uatproof.algebra.logic import compare
+from uatproof.arithmetic.rational import number_text
 from uatproof.errors import counted, listed, printable
 from uatproof.model import notation
 from uatproof.model.claim import Approximation, Assertion, Setting
@@ -13,7 +15,7 @@ from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Monom
 from uatproof.model.expression import bind
 from uatproof.model.unlowering import decimal, exactly
 from uatproof.render import claims, passes
-from uatproof.render.values import affine_parts, as_sum, brief, columns, elided, full, location, polynomial, union
+from uatproof.render.values import affine_parts, as_sum, coefficient, columns, elided, full, location, polynomial, union
 
 _EXTENTS = {"boundary": "wrong only on a boundary, of measure zero", "region": "wrong on a whole region"}
 _MATRIX_SIZE = 10
@@ -34,6 +36,10 @@ class Report:
         method = [f"by {evidence.method}"] if evidence.method and evidence.verdict == "proved" else []
         body = [f"  {line}" if line else "" for line in (*reason, *self.lines, *self.notes, *method)]
         return printable("\n".join([self.headline(evidence), *body]))
+
+
+def _count(value: int) -> str:
+    return f"{value:,}" if value < 10**30 else coefficient(Fraction(value))
 
 
 def _indented(lines: Sequence[str]) -> list[str]:
@@ -59,14 +65,14 @@ def checked(claim: Assertion, found: Checked) -> Report:
 
 
 def bounded(claim: Approximation, found: Bounded) -> Report:
-    noun = "sup error" if claim.power is None else f"L{exactly(claim.power)} error"
-    remark, lines = "", []
+    noun = "sup error" if claim.power is None else f"L{number_text(Fraction(claim.power))} error"
+    remark, lines, in_headline = "", [], claim.limit is None and found.verdict == "proved"
     if found.unbounded:
         remark = "the error is unbounded" if claim.power is None else "the integral diverges"
-        lines.append(f"{noun} = inf, towards {location(found.at or {})}")
+        lines.append(f"{noun} = inf, near {location(found.at or {})}")
     elif found.exact is not None:
-        lines.append(f"{noun} = {full(found.exact)}, exactly")
-    elif found.method:
+        lines += [] if in_headline and isinstance(found.exact, Fraction) else [f"{noun} = {full(found.exact)}"]
+    elif found.method and not in_headline:
         lines.append(f"{decimal(found.lower)} <= {noun} <= {'inf' if found.upper is None else decimal(found.upper)}")
     if found.at and not found.unbounded:
         known = "reached" if found.exact is not None else "the lower bound is reached"
@@ -75,18 +81,19 @@ def bounded(claim: Approximation, found: Bounded) -> Report:
             if found.attained
             else f"approached, not reached, towards {location(found.at)}"
         )
-    if found.holes:
+    if found.holes or found.seams:
         places = listed(f"({location(hole)})" if len(hole) > 1 else location(hole) for hole in found.holes)
+        places = f"at {places}" if places else f"where {' or '.join(exactly(compare(u, '==', 0)) for u in found.seams)}"
         fate = "the hole was filled with its limit" if claim.power is None else "the integral leaves that out"
-        lines.append(f"The error is undefined at {places}; {fate}.")
-    return Report(claims.approximation(claim), remark, lines, claim.setting.notes)
+        lines.append(f"The error is undefined {places}; {fate}.")
+    return Report(claims.approximation(claim, found), remark, lines, claim.setting.notes)
 
 
 def _matrices(polynomials: Sequence[Monomials], count: int) -> list[str]:
     weights, bias = affine_parts(polynomials, count)
-    rows = [[*map(brief, row[:_MATRIX_SIZE]), *["..."] * (count > _MATRIX_SIZE)] for row in weights]
+    rows = [[*map(coefficient, row[:_MATRIX_SIZE]), *["..."] * (count > _MATRIX_SIZE)] for row in weights]
     lines = []
-    for name, cells in ("W'", rows), ("b'", [[brief(b)] for b in bias]):
+    for name, cells in ("W'", rows), ("b'", [[coefficient(b)] for b in bias]):
         lines += [
             f"{'    ' if i else name + ' ='} [{line}]" for i, line in enumerate(elided(columns(cells), 12, "rows"))
         ]
@@ -102,7 +109,7 @@ def collapsed(setting: Setting, found: Collapsed, *, to_unit: bool) -> Report:
     elif not found.polynomial_activations or (found.degree is not None and found.degree <= 1):
         shape = f"{'are' if several else 'is'} affine"
     else:
-        degree = "of known degree" if found.degree is None else f"of degree {found.degree:,}"
+        degree = "of known degree" if found.degree is None else f"of degree {_count(found.degree)}"
         shape = f"{'are polynomials' if several else 'is a polynomial'} {degree}"
     if found.polynomials is not None:
         lines += elided(
@@ -111,7 +118,7 @@ def collapsed(setting: Setting, found: Collapsed, *, to_unit: bool) -> Report:
         if found.degree is not None and found.degree <= 1 and inputs:
             lines = (lines if len(inputs) <= _MATRIX_SIZE else []) + _matrices(found.polynomials, len(inputs))
     if found.degree_bound is not None and (found.degree_bound > 1 or found.degree is None):
-        lines.append(f"The architecture allows degree {brief(Fraction(found.degree_bound))} at most.")
+        lines.append(f"The architecture allows degree {_count(found.degree_bound)} at most.")
     if found.points:
         lines.append(
             "These inputs lie on a line, and the outputs do not:"
@@ -161,7 +168,7 @@ def pieced(setting: Setting, found: Pieced) -> Report:
     shown = found.pieces if len(found.pieces) <= 40 else [*found.pieces[:34], None, *found.pieces[-5:]]
     rows = []
     for piece in shown:
-        line = {e: c for e, c in (((1,), piece.slope), ((0,), piece.intercept)) if c != 0} if piece else {}
+        line: Monomials = {e: c for e, c in (((1,), piece.slope), ((0,), piece.intercept)) if c != 0} if piece else {}
         rows.append(
             (f"on {piece.interval}", f"{claims.outputs(network)} = {polynomial(line, network.inputs)}")
             if piece

@@ -9,7 +9,7 @@ from uatproof.errors import InputError
 from uatproof.formats.files import read_network, save_network
 from uatproof.formats.net_file import write_net
 from uatproof.formats.trained.program import RoundingWarning
-from uatproof.formats.trained.torch_modules import to_torch
+from uatproof.formats.trained.torch_export import to_torch
 from uatproof.model.functions import FUNCTIONS
 
 pytestmark = pytest.mark.filterwarnings("error::uatproof.formats.trained.program.RoundingWarning")

@@ -9,13 +9,10 @@ from uatproof.errors import InputError, listed, quoted
 from uatproof.formats.trained.assembly import network_of
 from uatproof.formats.trained.extras import require
 from uatproof.formats.trained.tensors import Tensor, check_finite, input_rows, same_first_row
-from uatproof.formats.trained.torch_export import to_torch
 from uatproof.formats.trained.torch_memory import stored_numbers
 from uatproof.formats.trained.torch_operators import EVAL_MODE
 from uatproof.formats.trained.torch_tracing import Misfit, trace
 from uatproof.model.network import Network
-
-__all__ = ["from_torch", "to_torch"]
 
 _SMALL_WIDTHS = range(1, 33)
 _MOST_TRACES = 8
