@@ -82,10 +82,23 @@ class Taylor:
         return Taylor.of(self.basis, _sum(matrix(self.coefficients), bias[None]), matrix(self.range) + bias)
 
     def compose(self, function: Smooth) -> Taylor:
-        """f(z) = sum of f_k(c) (z - c)^k, with Lagrange's remainder over the range of z."""
+        """The function of this model. A unit that barely moves, next to the others on its box, needs no series."""
         known = elementary.apply(function, self.range)
         if len(self.coefficients) == 1:
             return Taylor.constant(self.basis, known)
+        movement = known.arithmetic.point(np.where(known.finite, known.width, known.arithmetic.zero))
+        moves = known.width >= (movement * Fraction(1, 2 ** (known.arithmetic.bits - 8))).lo.max(axis=0)
+        if moves.all():
+            return self._series(function, known)
+        moving = Taylor(self.basis, self.coefficients[:, moves][:, None], self.range[moves][None])
+        series = moving._series(function, known[moves][None])
+        coefficients = known.arithmetic.zeros((len(series.coefficients), *known.shape))
+        coefficients[0] = known
+        coefficients[:, moves] = series.coefficients[:, 0]
+        return Taylor.of(self.basis, coefficients, known)
+
+    def _series(self, function: Smooth, known: Intervals) -> Taylor:
+        """f(z) = sum of f_k(c) (z - c)^k, with Lagrange's remainder over the range of z."""
         degree = self.basis.degree
         if isinstance(function, Fraction) and function.denominator == 1 and 0 < function < degree:
             degree = int(function)

@@ -21,9 +21,10 @@ from uatproof.model.expression import Expr
 from uatproof.provers import rays
 from uatproof.provers.decide import decide
 from uatproof.provers.fills import fill
-from uatproof.provers.goal import Fails, Holds
+from uatproof.provers.goal import Fails, Goal, Holds
 from uatproof.provers.patches import Patch
 from uatproof.provers.premises import Premises
+from uatproof.provers.witnesses import extent
 
 _0, _1, _HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 _RAYS = 32
@@ -128,6 +129,15 @@ def _seam_through(premises: Premises, errors: Sequence[Term], point: Point) -> T
     return None
 
 
+def _refuse_undefined_region(premises: Premises, formulas: Sequence[Expr], defined: Goal, pole: Point) -> None:
+    """A pole is a finding about the error, but a whole region without values is a mistake in the claim."""
+    if extent(defined, pole)[0] == "region":
+        elsewhere = all_of(compare(variable(name), "!=", pole[name]) for name in defined.space.continuous)
+        goal = Goal(defined.space, implies(elsewhere, defined.condition))
+        found = decide(goal)
+        raise premises.undefined(formulas, goal, found.point if isinstance(found, Fails) else pole)
+
+
 def survey(premises: Premises, formulas: Sequence[Expr], errors: Sequence[Term], *, integrating: bool) -> Survey:
     """Find where the formulas are undefined. For an integral over one input, any isolated point is a hole."""
     space, defined, found = premises.setting.space, premises.lowering.defined(formulas), Survey()
@@ -148,6 +158,7 @@ def survey(premises: Premises, formulas: Sequence[Expr], errors: Sequence[Term],
         elif len(space.continuous) == 1 and "undefined" in sides:
             raise premises.undefined(formulas, goal, point)
         elif "pole" in sides and not integrating:
+            _refuse_undefined_region(premises, formulas, goal, point)
             found.pole = point
             break
         elif len(space.continuous) == 1 and sides and (integrating or _common_limits(sides)):

@@ -11,7 +11,7 @@ from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.graph import postorder
-from uatproof.algebra.logic import RELATIONS, all_of, compare, implies, negation
+from uatproof.algebra.logic import all_of, compare, implies, negation
 from uatproof.algebra.piecewise import TooManyPieces, cells
 from uatproof.algebra.term import ONE, Term, is_truth, substitute, variable, variables
 from uatproof.errors import InputError
@@ -31,6 +31,7 @@ _LISTED_INPUTS = 4096
 _TRIES = 3
 """How many inputs are collected for each parameter, before quantifiers are tried."""
 _GUESSES = 120
+_STRONGEST_FIRST = ("==", "<", ">", "<=", ">=", "!=")
 _MOST_PIECES = 10_000
 
 
@@ -138,7 +139,7 @@ class _Problem:
         names = list(self.parameters.axes)
         tests = [node.args[0] for node in postorder(self.constraints_at(self.points)) if node.op == "select"]
         tests = [test for test in dict.fromkeys([*map(variable, names), *tests]) if not is_truth(test)]
-        kept = [compare(test, relation, 0) for test in tests[:_GUESSES] for relation in RELATIONS]
+        kept = [compare(test, relation, 0) for relation in _STRONGEST_FIRST for test in tests[:_GUESSES]]
         solution: Point | None = example
         while solution:
             kept = [guess for guess in kept if exact.holds(guess, solution)]

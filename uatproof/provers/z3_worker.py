@@ -22,7 +22,10 @@ def _value(z3: Any, value: Any) -> Any:
 
 def _answer(z3: Any, query: dict[str, Any]) -> dict[str, Any]:
     context = z3.Context()
-    solver = z3.Solver(ctx=context)
+    # The default strategy stalls on quantifiers over products, which nlqsat decides once choices are written out.
+    steps = [z3.Tactic(name, context) for name in ("simplify", "blast-term-ite", "nlqsat")]
+    quantified = z3.OrElse(z3.Then(*steps), z3.Tactic("default", context))
+    solver = quantified.solver() if "(forall " in query["script"] else z3.Solver(ctx=context)
     solver.from_string(query["script"])
     result = solver.check()
     if result == z3.unsat:
