@@ -12,7 +12,7 @@ from uatproof.api.networks import Network, network
 from uatproof.api.proving import bound, check, collapse, pieces, solve
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, Result, SolveResult
 from uatproof.api.statements import proved, refuted
-from uatproof.errors import InputError
+from uatproof.errors import InputError, RoundingWarning
 
 __all__ = [
     "BoundResult",
@@ -22,6 +22,7 @@ __all__ = [
     "Network",
     "PiecesResult",
     "Result",
+    "RoundingWarning",
     "SolveResult",
     "bound",
     "check",

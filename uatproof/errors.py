@@ -57,6 +57,12 @@ def shortened(text: str) -> str:
     return words if len(words) <= 40 else words[:37] + "..."
 
 
+class RoundingWarning(UserWarning):
+    """An exported model differs from the network, because a number has no exact floating-point form."""
+
+    __module__ = "uatproof"
+
+
 def quoted(text: object) -> str:
     return f"'{shortened(str(text))}'"
 

@@ -35,7 +35,7 @@ def _where(where: Any) -> Expr | None:
 
 
 def _at_most_one(options: Mapping[str, Any]) -> str | None:
-    given = [name for name, value in options.items() if value is not None and value is not False]
+    given = [name for name, value in options.items() if value is not None]
     if len(given) > 1:
         raise InputError(f"{given[0]} and {given[1]} cannot be used together. Give one of them.")
     return given[0] if given else None

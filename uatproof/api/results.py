@@ -35,6 +35,9 @@ class _Field(Generic[T]):
     def __get__(self, result: Result | None, owner: type) -> Any:
         return self if result is None else public(result._fields[self.name])
 
+    def __set__(self, result: Result, value: T) -> None:
+        raise AttributeError("a result cannot be changed")
+
 
 class Result:
     """A verdict with its evidence. It is true only if proved, and prints as the command line would."""

@@ -98,7 +98,7 @@ def _claim_command(prove: Callable[..., Result], explanation: str, *examples: st
 
 _claim_command(
     proving.check,
-    "Prove that a network equals a specification, or satisfies a condition.",
+    "Prove that a network meets a specification or a condition.",
     'check "y = step(x1 + x2 - 1.5)" --equals "x1 and x2"',
     'check "y = relu(x1 - x2) + x2" --equals "max(x)" --on reals',
     'check "y = sigmoid(10x1 + 10x2 - 5)" --equals "x1 or x2" --threshold 0.5',
@@ -154,7 +154,7 @@ def bound(
 
 _claim_command(
     proving.solve,
-    "Find the values of a network's parameters for which a claim holds.",
+    "Find the values of the parameters for which a claim holds.",
     'solve "parameters: b; y = step(x1 + x2 + b)" --equals "x1 and x2"',
     'solve "parameters: u, v, b; y = step(u x1 + v x2 + b)" --equals "x1 or x2"',
 )

@@ -5,14 +5,14 @@ import itertools
 import numpy as np
 import pytest
 
+from uatproof import RoundingWarning
 from uatproof.errors import InputError
 from uatproof.formats.files import read_network, save_network
 from uatproof.formats.net_file import write_net
-from uatproof.formats.trained.program import RoundingWarning
 from uatproof.formats.trained.torch_export import to_torch
 from uatproof.model.functions import FUNCTIONS
 
-pytestmark = pytest.mark.filterwarnings("error::uatproof.formats.trained.program.RoundingWarning")
+pytestmark = pytest.mark.filterwarnings("error::uatproof.RoundingWarning")
 
 POINTS = np.float32([[0.5, 0.5], [1.25, -2], [-0.75, 3]])
 BITS = np.float32(list(itertools.product([0, 1], repeat=2)))

@@ -14,16 +14,12 @@ import numpy as np
 from uatproof.algebra import exact
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import Real
-from uatproof.errors import InputError, counted, listed
+from uatproof.errors import InputError, RoundingWarning, counted, listed
 from uatproof.model.expression import Call, Expr, Name, Sum
 from uatproof.model.layering import to_layers
 from uatproof.model.layers import Layer, Weight
 from uatproof.model.lowering import constant
 from uatproof.model.network import Network
-
-
-class RoundingWarning(UserWarning):
-    """An exported model differs from the network, because a number has no exact floating-point form."""
 
 
 @dataclass(frozen=True, eq=False)

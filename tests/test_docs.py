@@ -1,0 +1,73 @@
+"""Runs the examples of the README and the manual, each page in an empty folder.
+
+A python block is run; a block with title="name" is written to that file; and in a console block each
+``$ uatproof`` line is run and compared with the lines below it, where ``...`` stands for any text.
+"""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import uatproof
+from uatproof import limits
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+
+def run_console(block):
+    for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        done = subprocess.run([sys.executable, "-m", *shlex.split(line)], capture_output=True, encoding="utf-8")
+        pattern = ".*".join(map(re.escape, shown.strip().split("...")))
+        assert re.fullmatch(pattern, (done.stdout + done.stderr).strip(), re.DOTALL), (line, done.stdout, done.stderr)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    if page.name == "trained-models.md":
+        pytest.importorskip("torch")
+        pytest.importorskip("onnx")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, title, block in BLOCK.findall(page.read_text("utf-8")):
+        if title:
+            Path(title).parent.mkdir(exist_ok=True)
+            Path(title).write_text(block, "utf-8")
+        elif language == "python":
+            exec(compile(block, page.name, "exec"), names)
+        elif language == "console":
+            run_console(block)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists()
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_reference_names_everything_public():
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in uatproof.__all__ if f"`{name}" not in reference] == []
+
+
+def test_the_limits_are_the_stated_ones():
+    page = (ROOT / "docs" / "limits.md").read_text("utf-8")
+    values = [value for name, value in vars(limits).items() if name.isupper()]
+    assert [v for v in values if f"{v:,.0f}" not in page and f"{int(v) >> 20} MB" not in page] == []
+
+
+def test_the_torch_example_certifies_its_network(capsys):
+    pytest.importorskip("torch")
+    runpy.run_path(str(ROOT / "examples" / "certify_torch.py"))
+    assert "PROVED" in capsys.readouterr().out
