@@ -1,0 +1,39 @@
+"""A network with the claim that it meets, and the checks that every construction makes of its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from uatproof import limits
+from uatproof.api.networks import Network
+from uatproof.api.proving import bound, check
+from uatproof.api.results import Result
+from uatproof.errors import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Construction:
+    network: Network
+    claim: Mapping[str, Any]
+    """The keywords that state the claim: those of ``bound`` if there is a target, and else those of ``check``."""
+
+    def prove(self, *, timeout: float = limits.DEFAULT_SECONDS, progress: Callable[[str], None] | None = None) -> Result:
+        """Put the claim to the ordinary provers, which know nothing of how the network was made."""
+        prover: Callable[..., Result] = bound if "target" in self.claim else check
+        return prover(self.network, **self.claim, timeout=timeout, progress=progress)
+
+
+def require_count(value: Any, name: str, least: int = 1) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise InputError(f"{quoted(value)} is not a whole number of at least {least}. Give one.", f"--{name}")
+    return int(value)
+
+
+def require_size(units: int, weights: int = 0) -> None:
+    """Refuse a construction that is too large to hold, before any of it is made."""
+    for count, most, noun in (units, limits.BUILT_UNITS, "units"), (weights, limits.BUILT_WEIGHTS, "weights"):
+        if count > most:
+            size = f"{count:,}" if count < 10**15 else f"about 2^{count.bit_length() - 1:,}"
+            raise InputError(f"this network would have {size} {noun}, and the limit is {most:,}. Ask for a smaller one.")

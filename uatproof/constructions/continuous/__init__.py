@@ -1,0 +1,3 @@
+"""Networks for real functions."""
+
+__all__: list[str] = []

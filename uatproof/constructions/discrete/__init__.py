@@ -1,0 +1,3 @@
+"""Threshold networks for Boolean functions and for regions of the plane."""
+
+__all__: list[str] = []
