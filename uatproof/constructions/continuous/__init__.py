@@ -1,3 +1,5 @@
 """Networks for real functions."""
 
-__all__: list[str] = []
+from uatproof.constructions.continuous.grids import bumps, interpolant, pulses, sigmoids
+
+__all__ = ["bumps", "interpolant", "pulses", "sigmoids"]
