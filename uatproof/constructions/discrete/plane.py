@@ -1,0 +1,65 @@
+"""Points of the plane with rational coordinates, and the units that cut it along a line."""
+
+from __future__ import annotations
+
+import math
+import re
+from fractions import Fraction
+from typing import Any
+
+from uatproof.arithmetic.rational import number_text
+from uatproof.constructions.discrete.wiring import Signal, Wiring
+from uatproof.errors import InputError, quoted
+from uatproof.formats.objects import as_lists, as_real
+
+Point = tuple[Fraction, Fraction]
+AXES = ("x1", "x2")
+_EXAMPLE = 'Write points as in "(0,0) (1,0) (1/2,1)".'
+
+
+def read_rational(value: Any, place: str) -> Fraction:
+    number = as_real(value, place)
+    if not isinstance(number, Fraction):
+        raise InputError(f"{quoted(value)} is not known to be rational. Give a decimal or a fraction near it.", place)
+    return number
+
+
+def _pairs_in(text: str) -> list[list[str]]:
+    """The coordinates of each point in "(0,0) (1,0)", or of the one in "0,0"."""
+    inner = text.strip()
+    inner = inner[1:-1] if inner.startswith("(") and inner.endswith(")") else inner
+    return [point.split(",") for point in re.split(r"\)\s*(?:,\s*)?\(", inner)]
+
+
+def read_points(value: Any, place: str) -> list[Point]:
+    """Points from text, from a list or array of pairs, or from one pair."""
+    pairs = _pairs_in(value) if isinstance(value, str) else as_lists(value)
+    if not isinstance(pairs, list) or not pairs:
+        raise InputError(f"there are no points here. {_EXAMPLE}", place)
+    points = []
+    for i, pair in enumerate(pairs if any(isinstance(pair, list) for pair in pairs) else [pairs]):
+        if not isinstance(pair, list) or len(pair) != 2:
+            raise InputError(f"point {i + 1} does not have two coordinates. {_EXAMPLE}", place)
+        points.append((read_rational(pair[0], place), read_rational(pair[1], place)))
+    return points
+
+
+def written(point: Point) -> str:
+    return f"({number_text(point[0])}, {number_text(point[1])})"
+
+
+def turn(a: Point, b: Point, c: Point) -> Fraction:
+    """Twice the signed area of the triangle: positive if c is to the left of the line from a to b."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+
+
+def cut(wiring: Wiring, u: Fraction, v: Fraction, bias: Fraction) -> Signal:
+    """The unit for u x1 + v x2 + bias >= 0, scaled to integers without a common factor."""
+    numbers = u, v, bias
+    scale = Fraction(math.lcm(*(n.denominator for n in numbers)), math.gcd(*(n.numerator for n in numbers)))
+    return wiring.unit(zip((u * scale, v * scale), wiring.inputs), bias * scale)
+
+
+def left_of(wiring: Wiring, a: Point, b: Point) -> Signal:
+    """The unit that fires on the line from a to b, and to its left."""
+    return cut(wiring, a[1] - b[1], b[0] - a[0], a[0] * b[1] - a[1] * b[0])

@@ -1,0 +1,158 @@
+"""A Boolean function as a decision diagram, whose rows can be counted without being listed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from uatproof.algebra import exact
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import choose
+from uatproof.algebra.term import ONE, ZERO, Term, substitute
+from uatproof.api.networks import unwrapped
+from uatproof.constructions.discrete.wiring import numbered_inputs
+from uatproof.errors import InputError, counted
+from uatproof.formats.files import read_specification
+from uatproof.formats.formula import NAME
+from uatproof.model.domain import BITS
+from uatproof.model.expression import Expr, Name, Number, Unit
+from uatproof.model.lowering import point_text
+from uatproof.model.network import Network, assemble, fresh_names
+from uatproof.model.specification import Comparison, Oracle, Specification, Table, compare_with
+
+_T = TypeVar("_T")
+_State = TypeVar("_State", bound=Hashable)
+_PLACE = "function"
+_NOT_A_BIT = "not a bit"
+_MOST_WORK = 500_000
+"""How many terms may be rewritten to tabulate a formula."""
+
+
+@dataclass(frozen=True)
+class TruthTable:
+    inputs: tuple[str, ...]
+    branches: Sequence[Sequence[Sequence[int]]]
+    """For each input, and each state before it is read: the next state if it is 0, and if it is 1."""
+    values: Sequence[object]
+    """The value in each last state; None for rows that are left free."""
+
+    def _fold(self, value: object, hit: _T, miss: _T, join: Callable[[_T, _T, int], _T]) -> _T:
+        """``join`` takes the results for an input's two values, and the number of inputs after it."""
+        results = [hit if found == value else miss for found in self.values]
+        for later, level in enumerate(reversed(self.branches)):
+            results = [join(results[low], results[high], later) for low, high in level]
+        return results[0]
+
+    def count(self, value: int) -> int:
+        return self._fold(value, 1, 0, lambda low, high, _: low + high)
+
+    def mask(self, value: int) -> int:
+        """The number whose bit i says whether row i has this value."""
+        return self._fold(value, 1, 0, lambda low, high, later: low | high << (1 << later))
+
+    def rows(self, value: object, most: int | None = None) -> list[tuple[int, ...]]:
+        """The inputs that give this value, in binary order."""
+
+        def join(low: list[tuple[int, ...]], high: list[tuple[int, ...]], _: int) -> list[tuple[int, ...]]:
+            return [(bit, *row) for bit, rows in enumerate((low, high)) for row in rows][:most]
+
+        return self._fold(value, [()], [], join)
+
+
+def _expanded(
+    inputs: tuple[str, ...], start: _State, fix: Callable[[_State, str, int], _State], value: Callable[[_State], object]
+) -> TruthTable:
+    """Shannon expansion: fix one input after another, and merge the states that come out equal."""
+    states, branches = [start], []
+    for name in inputs:
+        found: dict[_State, int] = {}
+        branches.append([[found.setdefault(fix(s, name, bit), len(found)) for bit in (0, 1)] for s in states])
+        states = list(found)
+    return TruthTable(inputs, branches, [value(state) for state in states])
+
+
+def _of_rows(inputs: tuple[str, ...], rows: Sequence[Sequence[Any]]) -> TruthTable:
+    for row in rows:
+        if any(cell != 0 and cell != 1 for cell in row):
+            fault = f"the row with {point_text(dict(zip(inputs, row)))} has a value that is not a bit."
+            raise InputError(f"{fault} Use only 0 and 1.", _PLACE)
+
+    def fix(rest: frozenset[int], _: str, bit: int) -> frozenset[int]:
+        return frozenset(row >> 1 for row in rest if row & 1 == bit)
+
+    numbers = frozenset(sum(1 << i for i, cell in enumerate(row) if cell) for row in rows)
+    return _expanded(inputs, numbers, fix, lambda rest: min(rest, default=None))
+
+
+def _of_formula(comparison: Comparison) -> TruthTable:
+    lowering, work = comparison.setting.lowering(), 0
+
+    def fix(term: Term, name: str, bit: int) -> Term:
+        nonlocal work
+        work += sum(1 + len(node.args) // 8 for node in postorder([term]))
+        if work > _MOST_WORK:
+            raise InputError("its truth table is too large to work out. Use fewer inputs, or build a circuit.", _PLACE)
+        return substitute([term], {name: ONE if bit else ZERO})[0]
+
+    def value(term: Term) -> object:
+        try:
+            return next((bit for bit in (0, 1) if not exact.sign(exact.evaluate([term - bit], {})[0])), _NOT_A_BIT)
+        except exact.Undecided as error:
+            raise InputError(f"it cannot be evaluated: {error}. Write it more simply.", _PLACE) from None
+
+    # Where the formula is undefined it counts as 2, which is not a bit.
+    start = choose(lowering.defined(comparison.values), lowering.values(comparison.values)[0], 2)
+    table = _expanded(comparison.setting.network.inputs, start, fix, value)
+    for row in table.rows(_NOT_A_BIT, most=1):
+        point = point_text(dict(zip(table.inputs, map(Fraction, row))))
+        raise InputError(f"at {point} its value is not 0 or 1. Write a condition, such as x1 + x2 >= 1.", _PLACE)
+    return table
+
+
+def _input_names(specification: Specification, inputs: int | None) -> Sequence[str]:
+    """The function's own names for its inputs; or x1, ..., xn, if their number is given or they are not names."""
+    if inputs is not None:
+        return numbered_inputs(inputs)
+    if isinstance(specification, Table):
+        names = specification.columns[:-1]
+    elif isinstance(specification, Oracle):
+        names = specification.arguments
+    elif isinstance(specification, Network):
+        names = specification.inputs
+    else:
+        names = assemble([(Name("the function"), specification[0])], {}, _PLACE).inputs
+    if not names:
+        raise InputError("it does not show how many inputs it has. Give their number with --inputs.", _PLACE)
+    return names if all(re.fullmatch(NAME, name) for name in names) else numbered_inputs(len(names))
+
+
+def _compared(specification: Specification, inputs: int | None) -> Comparison:
+    """The function set beside a network with its inputs, just as its claim will be."""
+    count = len(specification.outputs) if isinstance(specification, Network) else 1
+    if (count := len(specification) if isinstance(specification, tuple) else count) != 1:
+        raise InputError(f"it gives {counted(count, 'value')}. Give one formula, or a table in a .csv file.", _PLACE)
+    if isinstance(specification, Network) and (specification.parameters or specification.is_recurrent):
+        raise InputError("a network with parameters or prev() has no truth table. Give one without.", _PLACE)
+    names = tuple(_input_names(specification, inputs))
+    output = Unit(fresh_names(["y"], names)["y"], (Number(Fraction(0)),))
+    axes = None if isinstance(specification, Table) else [BITS]
+    return compare_with(Network(names, (output,), (output,)), specification, axes, None, _PLACE)
+
+
+def read_formula(formula: Any, inputs: int | None) -> tuple[tuple[str, ...], Expr]:
+    """The inputs of a formula, and the formula with parity(x) and the like written out."""
+    specification = read_specification(unwrapped(formula), "formula")
+    if not isinstance(specification, tuple):
+        raise InputError("this is not a formula. For a table, a network or a Python function, build dnf.", "formula")
+    comparison = _compared(specification, inputs)
+    return comparison.setting.network.inputs, comparison.values[0]
+
+
+def read_truth_table(function: Any, inputs: int | None) -> TruthTable:
+    """The table of anything that ``check`` takes for ``equals``, on bits."""
+    comparison = _compared(read_specification(unwrapped(function), _PLACE), inputs)
+    rows = comparison.setting.space.rows
+    return _of_rows(comparison.setting.network.inputs, rows) if rows else _of_formula(comparison)

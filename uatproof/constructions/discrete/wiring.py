@@ -1,0 +1,99 @@
+"""Threshold units wired one at a time, and the gates that are made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from uatproof import limits
+from uatproof.api.networks import Network
+from uatproof.constructions.construction import require_count, require_size
+from uatproof.errors import InputError, listed, quoted, suggestion
+from uatproof.model import network as model
+from uatproof.model.expression import Call, Expr, Name, Sum, Unit
+
+HALF = Fraction(1, 2)
+Rational = Fraction | int
+
+
+@dataclass(frozen=True)
+class Signal:
+    """An input or a unit, by its position. Negated, it stands for 1 minus that, which takes no unit."""
+
+    position: int
+    negated: bool = False
+
+    def __invert__(self) -> Signal:
+        return Signal(self.position, not self.negated)
+
+
+class Wiring:
+    """A network under construction. Its last unit is the output."""
+
+    def __init__(self, inputs: Sequence[str]) -> None:
+        self._names = tuple(inputs)
+        self._rows: list[tuple[dict[int, Rational], Rational]] = []
+        self.inputs = [Signal(i) for i in range(len(inputs))]
+
+    def unit(self, terms: Iterable[tuple[Rational, Signal]], bias: Rational) -> Signal:
+        """The step of a weighted sum."""
+        weights: dict[int, Rational] = {}
+        for weight, signal in terms:
+            if signal.negated:
+                weight, bias = -weight, bias + weight
+            weights[signal.position] = weights.get(signal.position, 0) + weight
+        # A constant unit keeps a weight of 0 on the first input, which gives it a place in the first layer.
+        self._rows.append((weights or {0: 0}, bias))
+        return Signal(len(self._names) + len(self._rows) - 1)
+
+    def at_least(self, count: int, signals: Iterable[Signal]) -> Signal:
+        return self.unit(((1, signal) for signal in signals), HALF - count)
+
+    def all_of(self, signals: Sequence[Signal]) -> Signal:
+        return self.at_least(len(signals), signals)
+
+    def any_of(self, signals: Iterable[Signal]) -> Signal:
+        return self.at_least(1, signals)
+
+    def none_of(self, signals: Iterable[Signal]) -> Signal:
+        return self.all_of([~signal for signal in signals])
+
+    def detector(self, signals: Sequence[Signal], pattern: Sequence[int]) -> Signal:
+        return self.all_of([signal if bit else ~signal for signal, bit in zip(signals, pattern)])
+
+    def make_output(self, signal: Signal) -> None:
+        """See to it that the last unit computes this signal. That unit must be a gate, whose sum is never 0."""
+        if not self._rows or signal.position != len(self._names) + len(self._rows) - 1:
+            self.any_of([signal])
+        elif signal.negated:
+            weights, bias = self._rows.pop()
+            self._rows.append(({position: -weight for position, weight in weights.items()}, -bias))
+
+    def network(self, *, linear_output: bool = False) -> Network:
+        require_size(len(self._rows), sum(len(weights) for weights, _ in self._rows))
+        wanted = [*(f"h{i}" for i in range(1, len(self._rows))), "y"]
+        fractions = {w: Fraction(w) for weights, _ in self._rows for w in weights.values()}
+        nodes: list[Expr] = [Name(name) for name in self._names]
+        units: list[Unit] = []
+        for name, (weights, bias) in zip(model.fresh_names(wanted, self._names).values(), self._rows):
+            z = Sum(tuple(nodes[i] for i in weights), tuple(fractions[w] for w in weights.values()), Fraction(bias))
+            is_linear = linear_output and len(units) == len(self._rows) - 1
+            units.append(Unit(name, (z if is_linear else Call("step", (z,)),)))
+            nodes.append(units[-1])
+        return Network(model.Network(self._names, tuple(units), (units[-1],)))
+
+
+def numbered_inputs(count: int) -> list[str]:
+    """x1, ..., xn."""
+    count = require_count(count, "inputs")
+    if count > limits.INPUTS:
+        raise InputError(f"a network has at most {limits.INPUTS:,} inputs. Ask for fewer.", "inputs")
+    return [f"x{i + 1}" for i in range(count)]
+
+
+def require_choice(value: object, choices: Collection[str], place: str) -> str:
+    if not isinstance(value, str) or value.lower() not in choices:
+        fix = f"{suggestion(str(value), choices)} Choose one of {listed(choices)}."
+        raise InputError(f"{quoted(value)} is not known here.{fix}", place)
+    return value.lower()
