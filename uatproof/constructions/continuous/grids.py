@@ -54,7 +54,7 @@ def _staircase(grid: Grid, activation: str, slope: Fraction | int = 1) -> Constr
 def pulses(target: Any, *, on: Any, pieces: int) -> Construction:
     """Hold a target of one or two inputs at its value in the middle of each cell, with step units.
 
-    A pulse is the difference of two steps. In two inputs, a second hidden layer has the AND of two pulses for each cell.
+    A pulse is the difference of two steps. In two inputs, a second hidden layer ANDs two pulses for each cell.
 
     >>> pulses("x", on="[0,1]", pieces=5).prove().exact
     Fraction(1, 10)

@@ -39,10 +39,6 @@ def decimal_step(most: Fraction) -> Fraction:
     return Fraction(10) ** math.floor(math.log10(most.numerator) - math.log10(most.denominator))
 
 
-def to_step(value: Fraction, step: Fraction) -> Fraction:
-    return round(value / step) * step
-
-
 def shortened(values: Sequence[Fraction], relative: Fraction) -> list[Fraction]:
     """The values as decimals, moved by less than this part of their spread; unmoved if they are as short already."""
     spread = max(values) - min(values) or abs(values[0]) or Fraction(1)
@@ -50,5 +46,5 @@ def shortened(values: Sequence[Fraction], relative: Fraction) -> list[Fraction]:
     for value in values:
         common = math.lcm(common, value.denominator)
         if common > 1000 * step.denominator:
-            return [to_step(value, step) for value in values]
+            return [round(value / step) * step for value in values]
     return list(values)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from uatproof.algebra import exact
 from uatproof.algebra.term import Real, lift, variable
 from uatproof.api.networks import unwrapped
-from uatproof.constructions.continuous.numbers import decimal_step, near, shortened, to_step
+from uatproof.constructions.continuous.numbers import decimal_step, near, shortened
 from uatproof.errors import InputError, counted, listed
 from uatproof.formats.files import read_specification
 from uatproof.formats.objects import as_domain
@@ -54,15 +54,15 @@ def _function(target: Any, factors: int) -> Network:
     return found.widened(numbered("x", factors)).written_out()
 
 
-def _rational_side(low: Real, high: Real) -> tuple[Fraction, Fraction]:
-    """The same ends, with an irrational one moved inward by a hair."""
+def _rational_side(low: Real, high: Real, pieces: int) -> tuple[Fraction, Fraction]:
+    """The same ends; or if one is irrational, ends a hair further in, whose pieces have a short decimal width."""
     if not exact.compare(low, high):
         raise InputError("a side of the box has no length. Give an interval with two different ends.", "--on")
-    step = decimal_step(near(lift(high) - low) / 10**8)
-    return (
-        low if isinstance(low, Fraction) else to_step(near(low, 200), step) + step,
-        high if isinstance(high, Fraction) else to_step(near(high, 200), step) - step,
-    )
+    if isinstance(low, Fraction) and isinstance(high, Fraction):
+        return low, high
+    step = decimal_step(near(lift(high) - low) / (1000 * pieces**3))
+    start = low if isinstance(low, Fraction) else math.ceil(exact.bounds(low, 200)[1] / step) * step
+    return start, start + pieces * step * math.floor(exact.bounds(lift(high) - start)[0] / (pieces * step))
 
 
 class Grid:
@@ -76,7 +76,7 @@ class Grid:
             fault = f"it has {counted(len(self.names), 'input')} ({listed(self.names)})"
             fix = "Use bumps or pulses for two." if most_inputs == 1 else "Give a target with fewer."
             raise InputError(f"{fault}, and this construction takes at most {most_inputs}. {fix}", _TARGET)
-        self._sides = [_rational_side(*side) for side in box_sides(self.names, axes)]
+        self._sides = [_rational_side(*side, pieces) for side in box_sides(self.names, axes)]
         self.widths = [(high - low) / pieces for low, high in self._sides]
         self.claim = {"target": target, "on": on}
         self._outputs = function.outputs
@@ -119,8 +119,7 @@ class Grid:
             return value
         # Each input moves at its own rate, so as to leave a diagonal too.
         inward = [(high - x or low - x) / (i + 1) for i, (x, (low, high)) in enumerate(zip(point, self._sides))]
-        with suppress(InputError):
-            close, closer = (self._value([x + d / 2**k for x, d in zip(point, inward)]) for k in (80, 120))
-            if close is not None and closer is not None and abs(close - closer) <= (1 + abs(close)) / 10**6:
-                return closer
+        close, closer = (self._value([x + d / 2**k for x, d in zip(point, inward)]) for k in (80, 120))
+        if close is not None and closer is not None and abs(close - closer) <= (1 + abs(close)) / 10**6:
+            return closer
         raise self._lowering.undefined(self._outputs, dict(zip(self.names, point)))

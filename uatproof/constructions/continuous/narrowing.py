@@ -1,0 +1,143 @@
+"""Trades width for depth: computes a network's ReLUs one to a layer, and carries everything else past them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from uatproof.algebra import exact
+from uatproof.algebra.term import Real
+from uatproof.api.networks import Network, model_of
+from uatproof.constructions.construction import Construction, require_size
+from uatproof.constructions.continuous.kinks import Kink, Row, rows_of
+from uatproof.constructions.continuous.sampling import box_sides, require_plain
+from uatproof.constructions.continuous.wiring import Wiring, affine
+from uatproof.errors import InputError
+from uatproof.formats.objects import as_domain
+from uatproof.model.expression import Expr
+from uatproof.model.layers import numbered
+
+_SPARE_UNITS = 4
+
+
+@dataclass(frozen=True)
+class _Value:
+    """A sum of the latest layer's units, with bounds on it throughout the box."""
+
+    formula: Expr
+    low: Fraction
+    high: Fraction
+
+    def plus(self, weight: Fraction, other: _Value) -> _Value:
+        low, high = sorted((weight * other.low, weight * other.high))
+        return _Value(affine([(1, self.formula), (weight, other.formula)]), self.low + low, self.high + high)
+
+
+def _constant(value: Fraction) -> _Value:
+    return _Value(affine([], value), value, value)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How to compute a row: its ReLUs in order, and what that takes."""
+
+    kinks: Sequence[Kink]
+    spare: int
+    """The units that a layer needs beside those that carry the inputs."""
+    layers: int
+
+
+def _plans(roots: Sequence[Kink]) -> dict[Kink, _Plan]:
+    plans: dict[Kink, _Plan] = {}
+    stack = list(roots)
+    while stack:
+        kink = stack.pop()
+        parts = [source for source in kink.row if isinstance(source, Kink)]
+        if waiting := [part for part in parts if part not in plans]:
+            stack += [kink, *waiting]
+            continue
+        # The most demanding ReLU goes first, while there is no partial sum to carry.
+        parts.sort(key=lambda part: -plans[part].spare)
+        spare = max((plans[part].spare + bool(i) for i, part in enumerate(parts)), default=1)
+        plans[kink] = _Plan(parts, spare, sum(plans[part].layers + 1 for part in parts))
+    return plans
+
+
+class _Machine:
+    """The latest layer, as the inputs and a stack of partial sums."""
+
+    def __init__(self, wiring: Wiring, sides: Sequence[tuple[Real, Real]], plans: Mapping[Kink, _Plan]) -> None:
+        self._wiring, self._plans = wiring, plans
+        self._inputs = {
+            x.name: _Value(x, exact.bounds(low)[0], exact.bounds(high)[1])
+            for x, (low, high) in zip(wiring.inputs, sides)
+        }
+        self.sums: list[_Value] = []
+
+    def _carried(self, value: _Value) -> _Value:
+        """The same value one layer later. Lifted above 0, it passes through a ReLU unchanged."""
+        if value.low == value.high:
+            return _constant(value.low)
+        floor = math.floor(value.low)
+        return _Value(affine([(1, self._wiring.relu(value.formula, -floor))], floor), value.low, value.high)
+
+    def _layer(self) -> _Value:
+        """Take the top sum off the stack, and give its ReLU in a new layer."""
+        top = self.sums.pop()
+        self._inputs = {name: self._carried(value) for name, value in self._inputs.items()}
+        self.sums = [self._carried(value) for value in self.sums]
+        if top.low == top.high:
+            return _constant(max(top.low, Fraction(0)))
+        return _Value(self._wiring.relu(top.formula), max(top.low, Fraction(0)), max(top.high, Fraction(0)))
+
+    def _add_inputs(self, row: Row) -> None:
+        for source, weight in row.items():
+            if not isinstance(source, Kink):
+                term = _constant(Fraction(1)) if source is None else self._inputs[source]
+                self.sums[-1] = self.sums[-1].plus(weight, term)
+
+    def push(self, root: Kink) -> None:
+        """Compute the root's row, and leave it on the stack."""
+        path = [(root, iter(self._plans[root].kinks))]
+        self.sums.append(_constant(Fraction(0)))
+        while path:
+            if part := next(path[-1][1], None):
+                path.append((part, iter(self._plans[part].kinks)))
+                self.sums.append(_constant(Fraction(0)))
+                continue
+            done, _ = path.pop()
+            self._add_inputs(done.row)
+            if path:
+                value = self._layer()
+                self.sums[-1] = self.sums[-1].plus(path[-1][0].row[done], value)
+
+
+def narrow(network: Any, *, on: Any) -> Construction:
+    """Rewrite a ReLU network of n inputs as a deep one of width at most n + 4 that equals it on a box.
+
+    Each layer computes one of its ReLUs, and carries the inputs and the partial sums. With one hidden layer and one
+    output, the width is n + 2. Each further hidden layer or output can add one.
+
+    >>> narrow("y = relu(x) - 2 relu(x - 1) + relu(x - 2)", on="[-1,3]").prove().verdict
+    'proved'
+    """
+    axes, wide = as_domain(on, "--on"), model_of(network)
+    wide = wide.widened(numbered("x", len(axes))).written_out()
+    require_plain(wide, wide.source)
+    sides, roots = box_sides(wide.inputs, axes), [Kink(row) for row in rows_of(wide)]
+    plans, n = _plans(roots), len(wide.inputs)
+    spare = max((i + plans[root].spare for i, root in enumerate(roots) if plans[root].layers), default=0)
+    if spare > _SPARE_UNITS:
+        fault = f"computing its ReLUs one at a time takes width n + {spare:,}."
+        fix = f"Give a network whose hidden layers and outputs number at most {_SPARE_UNITS} together."
+        raise InputError(f"{fault} {fix}", wide.source)
+    layers = sum(plans[root].layers for root in roots)
+    require_size(layers * (n + spare), layers * (2 * n + 2 * spare))
+    wiring = Wiring(wide.inputs, [unit.name for unit in wide.outputs])
+    machine = _Machine(wiring, sides, plans)
+    for root in roots:
+        machine.push(root)
+    return Construction(wiring.network(*(value.formula for value in machine.sums)), {"equals": Network(wide), "on": on})
