@@ -1,6 +1,7 @@
 """Proves what a small neural network computes, or gives an exact counterexample.
 
-The public interface is what this module and ``uatproof.testing`` export. Everything else may change.
+The public interface is what this module, ``uatproof.constructions`` and ``uatproof.testing`` export.
+Everything else may change.
 
 >>> import uatproof as up
 >>> print(up.check("y = step(x1 + x2 - 1.5)", equals="x1 and x2"))
@@ -8,28 +9,40 @@ PROVED  y = x1 and x2 on {0,1}^2
   by z3
 """
 
+from uatproof import constructions
+from uatproof.api.making import ApproximateResult, NetworkResult, SeparatesResult, SmallestResult, separates, smallest
 from uatproof.api.networks import Network, network
 from uatproof.api.proving import bound, check, collapse, pieces, solve
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, Result, SolveResult
 from uatproof.api.statements import proved, refuted
+from uatproof.building import approximate, build
 from uatproof.errors import InputError, RoundingWarning
 
 __all__ = [
+    "ApproximateResult",
     "BoundResult",
     "CheckResult",
     "CollapseResult",
     "InputError",
     "Network",
+    "NetworkResult",
     "PiecesResult",
     "Result",
     "RoundingWarning",
+    "SeparatesResult",
+    "SmallestResult",
     "SolveResult",
+    "approximate",
     "bound",
+    "build",
     "check",
     "collapse",
+    "constructions",
     "network",
     "pieces",
     "proved",
     "refuted",
+    "separates",
+    "smallest",
     "solve",
 ]

@@ -26,12 +26,18 @@ _SMALLEST_GAP = Fraction(1, 10**100)
 _LARGEST_POWER = 100
 
 
-def _axes(on: Any) -> list[Axis] | None:
+def axes(on: Any) -> list[Axis] | None:
     return None if on is None else as_domain(on, "--on")
 
 
-def _where(where: Any) -> Expr | None:
+def condition(where: Any) -> Expr | None:
     return None if where is None else as_formula(where, "--where")
+
+
+def count(value: Any, option: str, least: int = 1) -> int | None:
+    if value is not None and (isinstance(value, bool) or not hasattr(value, "__index__") or value < least):
+        raise InputError(f"{quoted(value)} is not a whole number of at least {least}. Give one.", option)
+    return None if value is None else int(value)
 
 
 def _at_most_one(options: Mapping[str, Any]) -> str | None:
@@ -42,7 +48,7 @@ def _at_most_one(options: Mapping[str, Any]) -> str | None:
 
 
 def plain_setting(net: Any, on: Any) -> Setting:
-    return setting_for(model_of(net), _axes(on), None)
+    return setting_for(model_of(net), axes(on), None)
 
 
 def assertion(net: Any, equals: Any, satisfies: Any, on: Any, where: Any, reading: Mapping[str, Any]) -> Assertion:
@@ -52,13 +58,13 @@ def assertion(net: Any, equals: Any, satisfies: Any, on: Any, where: Any, readin
         raise InputError("say what is claimed, with one of --equals and --satisfies.")
     if satisfies is not None:
         _at_most_one({"--satisfies": True, **reading})
-        condition = as_formula(satisfies, "--satisfies")
-        setting = setting_for(network, _axes(on), _where(where), [condition])
-        [known] = resolved([condition], setting.network, "--satisfies", sees_units=True)
-        return Assertion(setting, Call("holds", (known,)), notation.text(condition, 300))
+        stated = as_formula(satisfies, "--satisfies")
+        setting = setting_for(network, axes(on), condition(where), [stated])
+        [known] = resolved([stated], setting.network, "--satisfies", sees_units=True)
+        return Assertion(setting, Call("holds", (known,)), notation.text(stated, 300))
     specification = read_specification(unwrapped(equals), "--equals")
     comparison = compare_with(
-        network, specification, _axes(on), _where(where), "--equals", 1 if how == "--argmax" else None
+        network, specification, axes(on), condition(where), "--equals", 1 if how == "--argmax" else None
     )
     if how in ("--threshold", "--tolerance"):
         as_real(reading[how], how)
@@ -99,7 +105,7 @@ def approximation(
     if on is None:
         raise InputError('say where the error is measured, as in --on "[0,1]".')
     comparison = compare_with(
-        network, read_specification(unwrapped(target), "--target"), _axes(on), _where(where), "--target"
+        network, read_specification(unwrapped(target), "--target"), axes(on), condition(where), "--target"
     )
     limit: Real | None = as_real(limits[option], option) if option else None
     if limit is not None and exact.bounds(limit)[1] < 0:

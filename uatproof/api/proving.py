@@ -2,41 +2,20 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-from uatproof import clock, limits
-from uatproof.algebra.exact import Undecided
+from uatproof import limits
 from uatproof.api import arguments
+from uatproof.api.calls import Call
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, SolveResult
-from uatproof.errors import InputError
-from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Pieced, Solved
+from uatproof.model.evidence import Bounded, Checked, Collapsed, Pieced, Solved
 from uatproof.provers import check as checking
 from uatproof.provers import collapse as collapsing
 from uatproof.provers import pieces as splitting
 from uatproof.provers import solve as solving
-from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.render import verdicts
-
-E = TypeVar("E", bound=Evidence)
-
-
-class _Call:
-    """One call's time, which starts before its arguments are read."""
-
-    def __init__(self, timeout: float, progress: clock.Progress | None) -> None:
-        if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
-            raise InputError("give a positive number of seconds.", "--timeout")
-        self._end, self._progress = time.monotonic() + timeout, progress
-
-    def prove(self, prover: Callable[[], E], kind: type[E]) -> E:
-        with clock.reporting(self._progress), clock.deadline(self._end - time.monotonic()):
-            try:
-                return prover()
-            except (clock.OutOfTime, Undecided) as error:
-                return kind("unknown", reason=str(error) or OUT_OF_TIME)
 
 
 def check(
@@ -62,7 +41,7 @@ def check(
     >>> check("y = step(x)", equals="x > 0", on="reals").counterexample
     {'x': Fraction(0, 1)}
     """
-    call = _Call(timeout, progress)
+    call = Call(timeout, progress)
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(checking.check, claim), Checked)
@@ -88,7 +67,7 @@ def solve(
     >>> solve("parameters: b; y = step(x1 + x2 + b)", equals="x1 and x2").values
     '[-2, -1)'
     """
-    call = _Call(timeout, progress)
+    call = Call(timeout, progress)
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(solving.solve, claim), Solved)
@@ -111,7 +90,7 @@ def collapse(
     >>> result.degree, result.degree_bound, result.polynomials
     (1, 2, [{'1': Fraction(4, 1)}])
     """
-    call = _Call(timeout, progress)
+    call = Call(timeout, progress)
     if layers := arguments.symbolic_matrices(net):
         found = call.prove(partial(collapsing.collapse_matrices, layers), Collapsed)
         return CollapseResult(None, found, partial(verdicts.collapsed_matrices, found, len(layers)))
@@ -142,7 +121,7 @@ def bound(
     >>> bool(bound("y = x", target="sin(x)", on="[0,1]", at_most=0.16))
     True
     """
-    call = _Call(timeout, progress)
+    call = Call(timeout, progress)
     claim = arguments.approximation(net, target, on, where, {"--at-most": at_most, "--below": below}, gap, norm)
     from uatproof.provers import bound as bounding  # It needs NumPy, which the other commands can do without.
 
@@ -163,7 +142,7 @@ def pieces(
     >>> result.count, result.breakpoints, result.slopes
     (2, [Fraction(1, 2)], [Fraction(2, 1), Fraction(-2, 1)])
     """
-    call = _Call(timeout, progress)
+    call = Call(timeout, progress)
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(splitting.pieces, setting), Pieced)
     return PiecesResult(found, partial(verdicts.pieced, setting, found))

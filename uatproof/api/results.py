@@ -22,14 +22,14 @@ from uatproof.render.verdicts import Report
 T = TypeVar("T")
 
 
-class _Field(Generic[T]):
+class Field(Generic[T]):
     """An attribute that is also a field of the JSON."""
 
     def __set_name__(self, owner: type[Result], name: str) -> None:
         self.name = name
 
     @overload
-    def __get__(self, result: None, owner: type) -> _Field[T]: ...
+    def __get__(self, result: None, owner: type) -> Field[T]: ...
     @overload
     def __get__(self, result: Result, owner: type) -> T: ...
     def __get__(self, result: Result | None, owner: type) -> Any:
@@ -43,10 +43,10 @@ class Result:
     """A verdict with its evidence. It is true only if proved, and prints as the command line would."""
 
     __module__ = "uatproof"
-    verdict = _Field[Verdict]()
-    method = _Field[str | None]()
+    verdict = Field[Verdict]()
+    method = Field[str | None]()
     """How the verdict was reached."""
-    reason = _Field[str | None]()
+    reason = Field[str | None]()
     """Why the verdict is unknown, or why part of the answer is missing."""
     _absent_if_none: ClassVar[tuple[str, ...]] = ()
 
@@ -90,16 +90,16 @@ class Result:
 
 class CheckResult(Result):
     __module__ = "uatproof"
-    counterexample = _Field[Any]()
+    counterexample = Field[Any]()
     """A value for each input and parameter; for a recurrent network a list of those, one for each step."""
-    units = _Field[dict[str, Any] | None]()
+    units = Field[dict[str, Any] | None]()
     """Each unit's value at the counterexample."""
-    expected = _Field[list[Any] | None]()
+    expected = Field[list[Any] | None]()
     """What the specification gives there."""
-    wrong = _Field[int | None]()
-    total = _Field[int | None]()
+    wrong = Field[int | None]()
+    total = Field[int | None]()
     """On a finite domain that is not too large: how many inputs are wrong, of how many."""
-    extent = _Field[str | None]()
+    extent = Field[str | None]()
     """On real inputs: "boundary" if the wrong ones have measure zero, "region" if they fill one."""
     _absent_if_none = ("counterexample", "units", "expected", "wrong", "total", "extent")
 
@@ -118,18 +118,18 @@ class CheckResult(Result):
 
 class BoundResult(Result):
     __module__ = "uatproof"
-    lower = _Field[Fraction]()
-    upper = _Field[Fraction | float]()
+    lower = Field[Fraction]()
+    upper = Field[Fraction | float]()
     """The error lies between these. ``upper`` is ``math.inf`` if no finite bound is known."""
-    exact = _Field[Any]()
+    exact = Field[Any]()
     """The error itself, where it is known."""
-    at = _Field[dict[str, Any] | None]()
+    at = Field[dict[str, Any] | None]()
     """For the sup norm, where the error is at least ``lower``."""
-    attained = _Field[bool | None]()
+    attained = Field[bool | None]()
     """False if the error only tends to that size as the input tends to ``at``."""
-    holes = _Field[list[Any]]()
+    holes = Field[list[Any]]()
     """Where the error is undefined, and was filled in with its limit: points, or in several inputs equations."""
-    gap = _Field[Fraction]()
+    gap = Field[Fraction]()
     _absent_if_none = ("exact", "at", "attained")
 
     def __init__(self, claim: Approximation, found: Bounded, report: Callable[[], Report]) -> None:
@@ -153,17 +153,17 @@ def _keyed(polynomial: Monomials) -> dict[str, Any]:
 
 class CollapseResult(Result):
     __module__ = "uatproof"
-    degree = _Field[int | None]()
-    degree_bound = _Field[int | None]()
+    degree = Field[int | None]()
+    degree_bound = Field[int | None]()
     """The most that the architecture allows, if the activations are polynomials."""
-    polynomials = _Field[list[dict[str, Any]] | None]()
+    polynomials = Field[list[dict[str, Any]] | None]()
     """For each output, the coefficient of each monomial: "2,0" is x1^2. None if that is too large."""
-    weights = _Field[Any]()
-    bias = _Field[Any]()
+    weights = Field[Any]()
+    bias = Field[Any]()
     """W' and b', if the network is affine."""
-    unit = _Field[dict[str, Any] | None]()
+    unit = Field[dict[str, Any] | None]()
     """If linear layers collapse under the last activation: the "activations", "weights" and "bias" that remain."""
-    points = _Field[list[dict[str, Any]] | None]()
+    points = Field[list[dict[str, Any]] | None]()
     """If refuted: inputs at which no affine function has these outputs. On a box, three on a line."""
     _absent_if_none = ("weights", "bias", "unit", "points")
 
@@ -189,10 +189,10 @@ class CollapseResult(Result):
 
 class SolveResult(Result):
     __module__ = "uatproof"
-    values = _Field[str | None]()
+    values = Field[str | None]()
     """For one parameter, exactly the values that work, such as "[-2, -1)"."""
-    example = _Field[dict[str, Any] | None]()
-    constraints = _Field[list[str] | None]()
+    example = Field[dict[str, Any] | None]()
+    constraints = Field[list[str] | None]()
     """Conditions that all hold exactly when the values work. If refuted: a few that contradict each other."""
     _absent_if_none = ("values", "example", "constraints")
 
@@ -204,11 +204,11 @@ class SolveResult(Result):
 
 class PiecesResult(Result):
     __module__ = "uatproof"
-    count = _Field[int | None]()
-    breakpoints = _Field[list[Any]]()
+    count = Field[int | None]()
+    breakpoints = Field[list[Any]]()
     """Where each piece but the first begins."""
-    slopes = _Field[list[Any]]()
-    intercepts = _Field[list[Any]]()
+    slopes = Field[list[Any]]()
+    intercepts = Field[list[Any]]()
 
     def __init__(self, found: Pieced, report: Callable[[], Report]) -> None:
         fields = {

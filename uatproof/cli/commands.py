@@ -8,26 +8,38 @@ from typing import Annotated, Any
 import typer
 
 from uatproof import limits
+from uatproof.api import making as finding
 from uatproof.api import proving
 from uatproof.api.networks import model_of, network
 from uatproof.api.results import Result
+from uatproof.cli import making
+from uatproof.cli.options import (
+    Activation,
+    Argmax,
+    Equals,
+    Json,
+    Net,
+    On,
+    Round,
+    Satisfies,
+    Threshold,
+    Timeout,
+    Tolerance,
+    Where,
+    examples,
+    finish,
+    text_option,
+)
 from uatproof.cli.running import run_all
 from uatproof.cli.terminal import progress_bar, say
 from uatproof.errors import printable
 from uatproof.model import notation
 from uatproof.render.claims import describe
 
-_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
-
-
-def _examples(*lines: str) -> str:
-    return "\b\nExamples:\n" + "\n".join(f"  uatproof {line}" for line in lines)
-
-
 app = typer.Typer(
     help="Prove what a small neural network computes, or get an exact counterexample.\n\n"
     "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.",
-    epilog=_examples(
+    epilog=examples(
         'check "y = step(x1 + x2 - 1.5)" --equals "x1 and x2"',
         'collapse "h = (x + 1)^2; y = h^2 - h"',
         'bound "y = 0.5x + relu(x - 0.5)" --target "x^2" --on "[0,1]"',
@@ -41,41 +53,16 @@ app = typer.Typer(
 )
 
 
-def _text(name: str, metavar: str, explanation: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=explanation, show_default=False)
-
-
-Net = Annotated[
-    str, typer.Argument(metavar="NET", help='A file, or the formulas themselves: "y = step(x1 + x2 - 1.5)".')
-]
-Activation = Annotated[str | None, _text("--activation", "NAME", "The hidden activation, if NET holds only weights.")]
-Equals = Annotated[str | None, _text("--equals", "SPEC", "A formula for each output, a .csv table or another network.")]
-Satisfies = Annotated[str | None, _text("--satisfies", "CONDITION", "A condition on inputs, units and outputs.")]
-On = Annotated[
-    str | None, _text("--on", "DOMAIN", "bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-5..5}, [0,1]x[-1,1].")
-]
-Where = Annotated[
-    str | None, _text("--where", "CONDITION", "Narrow the domain by a condition on inputs or parameters.")
-]
-Threshold = Annotated[str | None, _text("--threshold", "T", "Read an output as true if it is at least T.")]
-Tolerance = Annotated[str | None, _text("--tolerance", "E", "Let each output be off by at most E.")]
-Round = Annotated[bool, typer.Option("--round", help="Read an output as the nearest integer.")]
-Argmax = Annotated[bool, typer.Option("--argmax", help="Read the outputs as the position of the largest, from 0.")]
-Timeout = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="After this long, answer unknown.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-
-
 def _answer(
     prove: Callable[..., Result], net: str, activation: str | None, as_json: bool, timeout: float, **options: Any
 ) -> None:
     with progress_bar(timeout):
         result = prove(net if activation is None else network(net, activation=activation), timeout=timeout, **options)
-    say(json.dumps(result.to_json()) if as_json else str(result))
-    raise typer.Exit(_STATUS[result.verdict])
+    finish(result, as_json)
 
 
-def _claim_command(prove: Callable[..., Result], explanation: str, *examples: str) -> None:
-    @app.command(prove.__name__, help=explanation, epilog=_examples(*examples))
+def _claim_command(prove: Callable[..., Result], explanation: str, *lines: str) -> None:
+    @app.command(prove.__name__, help=explanation, epilog=examples(*lines))
     def command(
         net: Net,
         equals: Equals = None,
@@ -107,7 +94,7 @@ _claim_command(
 
 
 @app.command(
-    epilog=_examples(
+    epilog=examples(
         'collapse "h = (x + 1)^2; y = h^2 - h"',
         'collapse "y = relu(x) - relu(-x)"',
         'collapse "h = 2x + 1; y = step(3h - 4)" --to-unit',
@@ -128,7 +115,7 @@ def collapse(
 
 
 @app.command(
-    epilog=_examples(
+    epilog=examples(
         'bound "y = 0.5x + relu(x - 0.5)" --target "x^2" --on "[0,1]"',
         'bound "y = x sigmoid(1.702x)" --target "gelu(x)" --on reals --at-most 0.021',
         'bound "y = x1 x2" --target "sin(x1) sin(x2)" --on "[-1,1]" --norm L2',
@@ -136,12 +123,14 @@ def collapse(
 )
 def bound(
     net: Net,
-    target: Annotated[str, _text("--target", "FORMULA", "A formula for each output, or another network.")],
+    target: Annotated[str, text_option("--target", "FORMULA", "A formula for each output, or another network.")],
     on: On = None,
     where: Where = None,
-    at_most: Annotated[str | None, _text("--at-most", "E", "Claim that the error is at most E.")] = None,
-    below: Annotated[str | None, _text("--below", "E", "Claim that the error is less than E.")] = None,
-    gap: Annotated[str | None, _text("--gap", "G", "Relative width: 1e-6, or 1e-3 for Lp in several inputs.")] = None,
+    at_most: Annotated[str | None, text_option("--at-most", "E", "Claim that the error is at most E.")] = None,
+    below: Annotated[str | None, text_option("--below", "E", "Claim that the error is less than E.")] = None,
+    gap: Annotated[
+        str | None, text_option("--gap", "G", "Relative width: 1e-6, or 1e-3 for Lp in several inputs.")
+    ] = None,
     norm: Annotated[str, typer.Option("--norm", metavar="NORM", help="sup, L1, L2, or another Lp.")] = "sup",
     activation: Activation = None,
     timeout: Timeout = limits.DEFAULT_SECONDS,
@@ -160,7 +149,7 @@ _claim_command(
 )
 
 
-@app.command(epilog=_examples('pieces "y = 2 relu(x) - 4 relu(x - 1/2)" --on "[0,1]"'))
+@app.command(epilog=examples('pieces "y = 2 relu(x) - 4 relu(x - 1/2)" --on "[0,1]"'))
 def pieces(
     net: Net,
     on: On = "reals",
@@ -172,7 +161,24 @@ def pieces(
     _answer(proving.pieces, net, activation, as_json, timeout, on=on)
 
 
-@app.command(epilog=_examples('show "h = step(x_1 - x_2); y = 2h - 1"'))
+@app.command(epilog=examples('separates "h1 = step(x1 + x2 - 0.5); h2 = step(x1 + x2 - 1.5)" --equals "x1 xor x2"'))
+def separates(
+    net: Net,
+    equals: Annotated[str, text_option("--equals", "SPEC", "The target: formulas, a .csv table or a network.")],
+    on: On = None,
+    where: Where = None,
+    activation: Activation = None,
+    timeout: Timeout = limits.DEFAULT_SECONDS,
+    as_json: Json = False,
+) -> None:
+    """Prove that a first layer loses nothing that a target needs."""
+    _answer(finding.separates, net, activation, as_json, timeout, equals=equals, on=on, where=where)
+
+
+app.add_typer(making.app)
+
+
+@app.command(epilog=examples('show "h = step(x_1 - x_2); y = 2h - 1"'))
 def show(net: Net, activation: Activation = None, as_json: Json = False) -> None:
     """Print a network as it was read. --json leaves nothing out."""
     model = model_of(net, activation)
@@ -184,7 +190,7 @@ def show(net: Net, activation: Activation = None, as_json: Json = False) -> None
     say(json.dumps({"inputs": model.inputs, "parameters": model.parameters, "units": units, "outputs": outputs}))
 
 
-@app.command(epilog=_examples("run proofs"))
+@app.command(epilog=examples("run proofs"))
 def run(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Scripts, or folders of them.")],
     as_json: Json = False,

@@ -85,3 +85,15 @@ class Approximation:
         """Whether an error of this size, or one that only tends to it, breaks the limit."""
         assert self.limit is not None
         return compare(size, self.limit) + (self.strict and attained) > 0
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A network of some shape meets an approximation claim. The claim's own network only supplies the inputs."""
+
+    claim: Approximation
+    activation: Expr
+    """A formula in z."""
+    depth: int
+    width: int | None
+    """The most units that a hidden layer may have."""

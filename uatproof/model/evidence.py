@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
-from uatproof.algebra.exact import Point
+from uatproof.algebra.exact import Point, bounds
 from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import Interval
 from uatproof.model.expression import Expr
+from uatproof.model.network import Network
 
 Verdict = Literal["proved", "refuted", "unknown"]
 Extent = Literal["boundary", "region"]
@@ -106,3 +108,49 @@ class Piece:
 @dataclass(frozen=True)
 class Pieced(Evidence):
     pieces: Sequence[Piece] = ()
+
+
+@dataclass(frozen=True)
+class Inequality:
+    """A single unit must be on, or off, at a point. Taken so many times, such demands add up to a contradiction."""
+
+    point: Point
+    on: bool
+    times: int
+
+
+@dataclass(frozen=True)
+class Smallest(Evidence):
+    network: Network | None = None
+    """The smallest that was found."""
+    fewest: int = 0
+    """No network has fewer hidden units."""
+    contradiction: Sequence[Inequality] = ()
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why every network of the wanted shape has an error of at least ``error``. None is infinite."""
+
+    kind: Literal["pole", "jump", "alternation", "pieces"]
+    error: Real | None
+    points: Sequence[Location]
+    count: int = 0
+    """For alternation, the degree. For pieces, the number of kinks that a smaller error needs."""
+
+    @property
+    def at_least(self) -> Fraction | float:
+        return math.inf if self.error is None else bounds(self.error)[0]
+
+
+@dataclass(frozen=True)
+class Approximated(Evidence):
+    network: Network | None = None
+    error: Bounded | None = None
+    obstacle: Obstacle | None = None
+
+
+@dataclass(frozen=True)
+class Separated(Evidence):
+    pair: Sequence[Pass] = ()
+    """Two inputs with the same outputs and different targets."""

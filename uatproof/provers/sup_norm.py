@@ -119,9 +119,7 @@ class SupNorm:
             highest = max(self.searches, key=lambda search: search.pending)
             if highest.pending < 0:
                 return
-            highest.step(
-                self.lower * (1 + self._slack) if limit is None else limit, strict=claim.strict
-            )
+            highest.step(self.lower * (1 + self._slack) if limit is None else limit, strict=claim.strict)
             clock.report(f"error between {_rough(self.lower)} and {_rough(self.upper)}")
 
     def _goal(self, limit: Real) -> Goal:

@@ -1,0 +1,109 @@
+"""The functions that hand over a network together with its proof."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from uatproof import clock, constructions, limits
+from uatproof.api import arguments
+from uatproof.api.calls import Call
+from uatproof.api.making import ApproximateResult, NetworkResult
+from uatproof.api.networks import model_of, unwrapped
+from uatproof.errors import InputError, listed, quoted, suggestion
+from uatproof.formats.files import read_specification
+from uatproof.formats.layer_file import read_activation
+from uatproof.model.blank import blank_network
+from uatproof.model.claim import Wanted
+from uatproof.model.evidence import Approximated
+from uatproof.render import making
+
+KINDS: dict[str, Callable[..., constructions.Construction]] = {
+    name: function
+    for name in sorted(constructions.__all__)
+    if inspect.isfunction(function := getattr(constructions, name))
+}
+_METHODS = {"interpolant": "relu", "pulses": "step", "sigmoids": "sigmoid", "bumps": "gaussian"}
+"""The constructions that approximate any target, and their activations."""
+_MOST_LAYERS = 8
+
+
+def build(
+    kind: str,
+    /,
+    *values: Any,
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+    **options: Any,
+) -> NetworkResult:
+    """Make the network of ``uatproof.constructions`` that has this name, and prove the claim that it meets.
+
+    >>> build("parity", 3).verdict
+    'proved'
+    """
+    call, function = Call(timeout, progress), KINDS.get(str(kind).lower().replace("-", "_"))
+    if function is None:
+        raise InputError(
+            f"unknown kind {quoted(kind)}.{suggestion(str(kind), KINDS)} The kinds are {listed(KINDS, 99)}."
+        )
+    construction = function(*values, **options)
+    proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
+    report = replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
+    fields = {name: value for name, value in proof._fields.items() if value is not None}
+    return NetworkResult(proof._evidence, lambda: report, network, fields)
+
+
+def approximate(
+    *,
+    target: Any,
+    on: Any,
+    within: Any = None,
+    width: int | None = None,
+    activation: Any = None,
+    depth: int = 1,
+    method: str = "fit",
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+) -> ApproximateResult:
+    """Find a small network whose certified error is within a tolerance, or prove that none of its shape is.
+
+    With ``width`` alone, find the best of that width. The activation is relu unless the method has its own.
+
+    >>> approximate(target="x^2", on="[0,1]", within=0.01).hidden
+    4
+    """
+    call, axes = Call(timeout, progress), arguments.axes(on)
+    most, layers = arguments.count(width, "--width"), arguments.count(depth, "--depth") or 1
+    if within is None and most is None:
+        raise InputError("say what is wanted, with --within, --width or both.")
+    if (most or 0) > limits.FITTED_UNITS or layers > _MOST_LAYERS:
+        raise InputError(
+            f"the limits are {limits.FITTED_UNITS:,} units and {_MOST_LAYERS} hidden layers. Ask for fewer."
+        )
+    if method not in ("fit", *_METHODS):
+        raise InputError(f"unknown method {quoted(method)}. Choose among fit, {listed(_METHODS)}.", "--method")
+    if method != "fit" and (activation not in (None, _METHODS[method]) or layers > 1):
+        raise InputError(
+            f"this method makes one hidden layer of {_METHODS[method]} units. Leave out --activation and --depth.",
+            "--method",
+        )
+    specification = read_specification(unwrapped(target), "--target")
+    blank = blank_network(specification, len(axes) if axes and len(axes) > 1 else None, "--target")
+    claim = arguments.approximation(blank, target, on, None, {"--within": within}, None, "sup")
+    wanted = Wanted(
+        claim,
+        read_activation(_METHODS.get(method, "relu") if activation is None else activation, "--activation"),
+        layers,
+        most,
+    )
+    from uatproof.provers.making import approximate as approximating  # It needs SciPy, which is slow to import.
+
+    def textbook(pieces: int) -> Any:
+        clock.tick()
+        return model_of(KINDS[method](target, on=on, pieces=pieces).network)
+
+    found = call.prove(partial(approximating.approximate, wanted, None if method == "fit" else textbook), Approximated)
+    return ApproximateResult(found, partial(making.approximated, wanted, found))

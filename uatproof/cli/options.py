@@ -1,0 +1,67 @@
+"""The options that commands share, and how a result is printed."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from uatproof.api.making import NetworkResult
+from uatproof.api.results import Result
+from uatproof.cli.terminal import say
+from uatproof.errors import InputError
+
+_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
+
+
+def examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  uatproof {line}" for line in lines)
+
+
+def text_option(name: str, metavar: str, explanation: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=explanation, show_default=False)
+
+
+Net = Annotated[
+    str, typer.Argument(metavar="NET", help='A file, or the formulas themselves: "y = step(x1 + x2 - 1.5)".')
+]
+Activation = Annotated[
+    str | None, text_option("--activation", "NAME", "The hidden activation, if NET holds only weights.")
+]
+Equals = Annotated[
+    str | None, text_option("--equals", "SPEC", "A formula for each output, a .csv table or another network.")
+]
+Satisfies = Annotated[str | None, text_option("--satisfies", "CONDITION", "A condition on inputs, units and outputs.")]
+On = Annotated[
+    str | None, text_option("--on", "DOMAIN", "bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-5..5}, [0,1]x[-1,1].")
+]
+Where = Annotated[
+    str | None, text_option("--where", "CONDITION", "Narrow the domain by a condition on inputs or parameters.")
+]
+Threshold = Annotated[str | None, text_option("--threshold", "T", "Read an output as true if it is at least T.")]
+Tolerance = Annotated[str | None, text_option("--tolerance", "E", "Let each output be off by at most E.")]
+Round = Annotated[bool, typer.Option("--round", help="Read an output as the nearest integer.")]
+Argmax = Annotated[bool, typer.Option("--argmax", help="Read the outputs as the position of the largest, from 0.")]
+Timeout = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="After this long, answer unknown.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="NET", help="Save the network: .net, .yaml, .json or .onnx.")
+]
+
+
+def finish(result: Result, as_json: bool, output: Path | None = None) -> None:
+    """Print the result, save its network if that is asked for, and exit with the verdict."""
+    say(json.dumps(result.to_json()) if as_json else str(result))
+    if output and isinstance(result, NetworkResult) and result.network:
+        result.network.save(output)
+    raise typer.Exit(_STATUS[result.verdict])
+
+
+def check_output(output: Path | None) -> None:
+    """Refuse a place that the network cannot be saved to, before any work is done."""
+    if output and (
+        output.suffix.lower() not in (".net", ".yaml", ".yml", ".json", ".onnx") or not output.parent.is_dir()
+    ):
+        raise InputError("name a .net, .yaml, .json or .onnx file in a folder that exists.", str(output))

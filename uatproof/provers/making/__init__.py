@@ -1,0 +1,1 @@
+"""Provers that make a network, or show that none will do."""

@@ -1,0 +1,120 @@
+"""Verdicts that come with a network, or with the reason why there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from uatproof.errors import counted, listed
+from uatproof.formats.layer_file import activation_text
+from uatproof.model.claim import Setting, Wanted
+from uatproof.model.evidence import Approximated, Inequality, Obstacle, Separated, Smallest
+from uatproof.model.network import Network
+from uatproof.model.unlowering import decimal, exactly
+from uatproof.render import claims, passes
+from uatproof.render.values import brief, elided, location, polynomial
+from uatproof.render.verdicts import Report
+
+_SHOWN_UNITS = 16
+
+
+def network_lines(network: Network | None) -> list[str]:
+    return claims.describe(network, _SHOWN_UNITS).splitlines() if network else []
+
+
+def inequalities(found: Sequence[Inequality]) -> list[str]:
+    """What each point demands of a unit step(w1 x1 + ... + wn xn + b)."""
+    lines = []
+    for demand in found:
+        count = len(demand.point)
+        terms = {
+            tuple(int(i == j) for j in range(count + 1)): x for i, x in enumerate([*demand.point.values(), Fraction(1)])
+        }
+        names = [f"w{i + 1}" for i in range(count)] + ["b"]
+        left = polynomial({exponents: x for exponents, x in terms.items() if x != 0}, names, count + 1)
+        lines.append(f"{left} {'>= 0' if demand.on else '< 0'}")
+    return lines
+
+
+def _contradiction(found: Sequence[Inequality]) -> list[str]:
+    demands = inequalities(found)
+    width, weighted = max(map(len, demands)), any(demand.times > 1 for demand in found)
+    rows = [
+        f"  {text:>{width}}   at {location(demand.point)}{f'   (times {demand.times})' if weighted else ''}"
+        for text, demand in sorted(zip(demands, found), key=lambda pair: not pair[1].on)
+    ]
+    return [
+        "No single unit will do. Its weights and bias would need",
+        *rows,
+        "but the left sides of the two groups have the same sum.",
+    ]
+
+
+def smallest(setting: Setting, target: str, found: Smallest, limit: int | None, at_most: int | None) -> Report:
+    count, lines = found.fewest if at_most is None else at_most, []
+    job = f"{target} {claims.domain(setting)}" + (f", with whole weights up to {limit}" if limit else "")
+    units = counted(count, "hidden threshold unit") if count else "one threshold unit"
+    if at_most is not None or (found.verdict == "proved" and not count):
+        statement = f"{units} can compute {job}"
+    elif found.verdict == "proved":
+        statement = f"{units}, and no fewer, can compute {job}"
+    else:
+        statement = f"the fewest hidden threshold units for {job}"
+    if found.verdict != "proved" and found.fewest > 1:
+        lines.append(f"It takes at least {found.fewest} hidden units.")
+    lines += ["The smallest found:"] if found.network and found.verdict == "unknown" else []
+    lines += network_lines(found.network) + (_contradiction(found.contradiction) if found.contradiction else [])
+    return Report(statement, lines=lines, notes=setting.notes)
+
+
+def _obstacle(obstacle: Obstacle) -> list[str]:
+    size, points = brief(obstacle.error), [f"({location(p)})" if len(p) > 1 else location(p) for p in obstacle.points]
+    if obstacle.kind == "pole":
+        return [f"The target is unbounded near {points[0]}, and every such network is bounded."]
+    if obstacle.kind == "jump":
+        return [f"The target jumps at {points[0]}, so every continuous network has an error of at least {size}."]
+    if obstacle.kind == "alternation":
+        return [
+            f"Every such network is a polynomial of degree at most {obstacle.count}. By alternation at",
+            f"  {listed(points, 12)}",
+            f"each of those has an error of at least {size}.",
+        ]
+    stretches = [f"  from {a} to {c}, with {b}" for a, b, c in zip(points[::3], points[1::3], points[2::3])]
+    return [
+        f"With fewer than {counted(obstacle.count, 'unit')}, the error is at least {size}: each unit makes one kink,",
+        "and a straight line is off by that much at one of the three points of each of these stretches:",
+        *elided(stretches, 8, "stretches"),
+    ]
+
+
+def approximated(wanted: Wanted, found: Approximated) -> Report:
+    claim, activation = wanted.claim, activation_text(wanted.activation)
+    units = f"{f'at most {wanted.width:,} ' if wanted.width else ''}{activation} units"
+    shape = f"one hidden layer of {units}" if wanted.depth == 1 else f"{wanted.depth} hidden layers of {units}"
+    if claim.limit is not None:
+        statement = (
+            f"{shape} can come within {exactly(claim.limit)} of {claim.target_text} {claims.domain(claim.setting)}"
+        )
+    else:
+        upper = found.error.upper if found.error and found.verdict == "proved" else None
+        size = "a finite distance" if upper is None else decimal(upper)
+        statement = f"{shape} can come within {size} of {claim.target_text} {claims.domain(claim.setting)}"
+    lines = ["The best found:"] if found.network and found.verdict == "unknown" else []
+    lines += network_lines(found.network)
+    if error := found.error:
+        lines.append(f"{decimal(error.lower)} <= sup error <= {'inf' if error.upper is None else decimal(error.upper)}")
+    if found.obstacle and found.obstacle.at_least:
+        explained = _obstacle(found.obstacle)
+        brief_form = [explained[0].partition(": each")[0] + "."] if found.obstacle.kind == "pieces" else explained
+        lines += explained if found.verdict == "refuted" else brief_form
+    return Report(statement, lines=lines, notes=claim.setting.notes)
+
+
+def separated(setting: Setting, target: str, found: Separated) -> Report:
+    verb = "determines" if len(setting.network.outputs) == 1 else "determine"
+    statement = f"{claims.outputs(setting.network)} {verb} {target} {claims.domain(setting)}"
+    lines = []
+    if found.pair:
+        lines = ["These inputs give the same outputs, so no later layers can tell them apart:"]
+        lines += [f"  {line}" for line in passes.table(setting.network, found.pair, marks=False)]
+    return Report(statement, lines=lines, notes=setting.notes)
