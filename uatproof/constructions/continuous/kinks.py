@@ -27,7 +27,8 @@ Row = Mapping[Kink | str | None, Fraction]
 _1 = Fraction(1)
 
 
-def _combined(terms: Iterable[tuple[Fraction, Row]]) -> Row:
+def combined(terms: Iterable[tuple[Fraction, Row]]) -> Row:
+    """The weighted sum of rows."""
     row: dict[Kink | str | None, Fraction] = {}
     for factor, term in terms:
         for source, weight in term.items():
@@ -37,9 +38,9 @@ def _combined(terms: Iterable[tuple[Fraction, Row]]) -> Row:
 
 def _multiple(value: Row, base: Row, test: Row) -> Fraction | None:
     """The c with value = base + c test, if there is one."""
-    change = _combined([(_1, value), (-_1, base)])
+    change = combined([(_1, value), (-_1, base)])
     factor = next((change.get(source, 0) / weight for source, weight in test.items()), Fraction(0))
-    return None if _combined([(_1, change), (-factor, test)]) else factor
+    return None if combined([(_1, change), (-factor, test)]) else factor
 
 
 def rows_of(network: Network) -> list[Row]:
@@ -51,16 +52,16 @@ def rows_of(network: Network) -> list[Row]:
 
     def visit(node: Term, args: list[Row]) -> Row:
         if node.op == "number":
-            return _combined([(node.data, {None: _1})])
+            return combined([(node.data, {None: _1})])
         if node.op == "variable":
             return {node.data: _1}
         if node.op == "linear":
-            return _combined([*zip(node.data[0], args), (node.data[1], {None: _1})])
+            return combined([*zip(node.data[0], args), (node.data[1], {None: _1})])
         if node.op == "select":
             test, negative, zero, positive = args
             bend = _multiple(positive, negative, test)
             if bend is not None and _multiple(zero, negative, test) is not None:
-                return _combined([(_1, negative), (bend, {Kink(test): _1})])
+                return combined([(_1, negative), (bend, {Kink(test): _1})])
         raise refusal(exactly(node, 60))
 
     lowering = Lowering({name: variable(name) for name in network.inputs})

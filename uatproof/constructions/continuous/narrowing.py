@@ -9,16 +9,19 @@ from fractions import Fraction
 from typing import Any
 
 from uatproof.algebra import exact
-from uatproof.algebra.term import Real
 from uatproof.api.networks import Network, model_of
 from uatproof.constructions.construction import Construction, require_size
 from uatproof.constructions.continuous.kinks import Kink, Row, rows_of
+from uatproof.constructions.continuous.lattice import as_max_of_mins
 from uatproof.constructions.continuous.sampling import box_sides, require_plain
 from uatproof.constructions.continuous.wiring import Wiring, affine
 from uatproof.errors import InputError
 from uatproof.formats.objects import as_domain
+from uatproof.model import network as model
 from uatproof.model.expression import Expr
-from uatproof.model.layers import numbered
+from uatproof.model.layering import to_layers
+from uatproof.model.layers import Z, numbered
+from uatproof.model.notation import text
 
 _SPARE_UNITS = 4
 
@@ -51,10 +54,12 @@ class _Plan:
 
 
 def _plans(roots: Sequence[Kink]) -> dict[Kink, _Plan]:
+    """A plan for these and for every ReLU under them, each after those that it uses."""
     plans: dict[Kink, _Plan] = {}
     stack = list(roots)
     while stack:
-        kink = stack.pop()
+        if (kink := stack.pop()) in plans:
+            continue
         parts = [source for source in kink.row if isinstance(source, Kink)]
         if waiting := [part for part in parts if part not in plans]:
             stack += [kink, *waiting]
@@ -66,15 +71,17 @@ def _plans(roots: Sequence[Kink]) -> dict[Kink, _Plan]:
     return plans
 
 
+def _spare(roots: Sequence[Kink], plans: Mapping[Kink, _Plan]) -> int:
+    """The spare units for all outputs: each is carried while the later ones are computed."""
+    return max((i + plans[root].spare for i, root in enumerate(roots) if plans[root].layers), default=0)
+
+
 class _Machine:
     """The latest layer, as the inputs and a stack of partial sums."""
 
-    def __init__(self, wiring: Wiring, sides: Sequence[tuple[Real, Real]], plans: Mapping[Kink, _Plan]) -> None:
+    def __init__(self, wiring: Wiring, sides: Sequence[tuple[Fraction, Fraction]], plans: Mapping[Kink, _Plan]) -> None:
         self._wiring, self._plans = wiring, plans
-        self._inputs = {
-            x.name: _Value(x, exact.bounds(low)[0], exact.bounds(high)[1])
-            for x, (low, high) in zip(wiring.inputs, sides)
-        }
+        self._inputs = {x.name: _Value(x, *side) for x, side in zip(wiring.inputs, sides)}
         self.sums: list[_Value] = []
 
     def _carried(self, value: _Value) -> _Value:
@@ -115,11 +122,29 @@ class _Machine:
                 self.sums[-1] = self.sums[-1].plus(path[-1][0].row[done], value)
 
 
+def _is_narrow(network: model.Network) -> bool:
+    """Whether it is a stack of ReLU layers that is narrow enough already."""
+    try:
+        *hidden, last = to_layers(network)
+    except InputError:
+        return False
+    most = len(network.inputs) + _SPARE_UNITS
+    return last.activation is Z and all(text(h.activation) == "relu(z)" and len(h.bias) <= most for h in hidden)
+
+
+def _fitted(root: Kink, spare: int, box: Mapping[str, tuple[int, int]]) -> Kink:
+    """The same output, in a form that needs no more than these spare units if there is one."""
+    plans = _plans([root])
+    if plans[root].spare <= spare or not plans[root].layers:
+        return root
+    return Kink(as_max_of_mins(root, [kink for kink in plans if kink is not root], box))
+
+
 def narrow(network: Any, *, on: Any) -> Construction:
     """Rewrite a ReLU network of n inputs as a deep one of width at most n + 4 that equals it on a box.
 
     Each layer computes one of its ReLUs, and carries the inputs and the partial sums. With one hidden layer and one
-    output, the width is n + 2. Each further hidden layer or output can add one.
+    output, the width is n + 2. A network that nests too deeply for that is first written as a max of mins.
 
     >>> narrow("y = relu(x) - 2 relu(x - 1) + relu(x - 2)", on="[-1,3]").prove().verdict
     'proved'
@@ -127,17 +152,22 @@ def narrow(network: Any, *, on: Any) -> Construction:
     axes, wide = as_domain(on, "--on"), model_of(network)
     wide = wide.widened(numbered("x", len(axes))).written_out()
     require_plain(wide, wide.source)
-    sides, roots = box_sides(wide.inputs, axes), [Kink(row) for row in rows_of(wide)]
-    plans, n = _plans(roots), len(wide.inputs)
-    spare = max((i + plans[root].spare for i, root in enumerate(roots) if plans[root].layers), default=0)
+    sides = [(exact.bounds(low)[0], exact.bounds(high)[1]) for low, high in box_sides(wide.inputs, axes)]
+    roots, claim = [Kink(row) for row in rows_of(wide)], {"equals": Network(wide), "on": on}
+    plans = _plans(roots)
+    if _spare(roots, plans) > _SPARE_UNITS:
+        if _is_narrow(wide):
+            return Construction(Network(wide), claim)
+        box = {name: (math.floor(a), max(math.ceil(b), math.floor(a) + 1)) for name, (a, b) in zip(wide.inputs, sides)}
+        roots = [_fitted(root, _SPARE_UNITS - i, box) if i < _SPARE_UNITS else root for i, root in enumerate(roots)]
+        plans = _plans(roots)
+    n, spare, layers = len(wide.inputs), _spare(roots, plans), sum(plans[root].layers for root in roots)
     if spare > _SPARE_UNITS:
-        fault = f"computing its ReLUs one at a time takes width n + {spare:,}."
-        fix = f"Give a network whose hidden layers and outputs number at most {_SPARE_UNITS} together."
-        raise InputError(f"{fault} {fix}", wide.source)
-    layers = sum(plans[root].layers for root in roots)
-    require_size(layers * (n + spare), layers * (2 * n + 2 * spare))
+        fault = f"carrying its {len(roots):,} outputs takes more than width n + {_SPARE_UNITS}."
+        raise InputError(f"{fault} Rewrite at most {_SPARE_UNITS - 1} outputs at a time.", wide.source)
+    require_size(layers * (n + spare), layers * 2 * (n + spare))
     wiring = Wiring(wide.inputs, [unit.name for unit in wide.outputs])
     machine = _Machine(wiring, sides, plans)
     for root in roots:
         machine.push(root)
-    return Construction(wiring.network(*(value.formula for value in machine.sums)), {"equals": Network(wide), "on": on})
+    return Construction(wiring.network(*(value.formula for value in machine.sums)), claim)
