@@ -24,16 +24,18 @@ def read_rational(value: Any, place: str) -> Fraction:
     return number
 
 
-def _pairs_in(text: str) -> list[list[str]]:
+def _pairs_in(text: str, place: str) -> list[list[str]]:
     """The coordinates of each point in "(0,0) (1,0)", or of the one in "0,0"."""
     inner = text.strip()
+    if inner.count("(") != inner.count(")"):
+        raise InputError(f"the brackets do not match. {_EXAMPLE}", place)
     inner = inner[1:-1] if inner.startswith("(") and inner.endswith(")") else inner
     return [point.split(",") for point in re.split(r"\)\s*(?:,\s*)?\(", inner)]
 
 
 def read_points(value: Any, place: str) -> list[Point]:
     """Points from text, from a list or array of pairs, or from one pair."""
-    pairs = _pairs_in(value) if isinstance(value, str) else as_lists(value)
+    pairs = _pairs_in(value, place) if isinstance(value, str) else as_lists(value)
     if not isinstance(pairs, list) or not pairs:
         raise InputError(f"there are no points here. {_EXAMPLE}", place)
     points = []

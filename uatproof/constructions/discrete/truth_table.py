@@ -108,7 +108,7 @@ def _of_formula(comparison: Comparison) -> TruthTable:
     table = _expanded(comparison.setting.network.inputs, start, fix, value)
     for row in table.rows(_NOT_A_BIT, most=1):
         point = point_text(dict(zip(table.inputs, map(Fraction, row))))
-        raise InputError(f"at {point} its value is not 0 or 1. Write a condition, such as x1 + x2 >= 1.", _PLACE)
+        raise InputError(f"at {point} it is undefined, or not 0 or 1. Write a condition, such as x1 + x2 >= 1.", _PLACE)
     return table
 
 
@@ -131,9 +131,10 @@ def _input_names(specification: Specification, inputs: int | None) -> Sequence[s
 
 def _compared(specification: Specification, inputs: int | None) -> Comparison:
     """The function set beside a network with its inputs, just as its claim will be."""
-    count = len(specification.outputs) if isinstance(specification, Network) else 1
-    if (count := len(specification) if isinstance(specification, tuple) else count) != 1:
-        raise InputError(f"it gives {counted(count, 'value')}. Give one formula, or a table in a .csv file.", _PLACE)
+    values = specification.outputs if isinstance(specification, Network) else specification
+    if isinstance(values, tuple) and len(values) != 1:
+        fix = "Give one formula, or a table in a .csv file."
+        raise InputError(f"it gives {counted(len(values), 'value')}. {fix}", _PLACE)
     if isinstance(specification, Network) and (specification.parameters or specification.is_recurrent):
         raise InputError("a network with parameters or prev() has no truth table. Give one without.", _PLACE)
     names = tuple(_input_names(specification, inputs))

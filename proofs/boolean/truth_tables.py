@@ -1,0 +1,47 @@
+"""Any truth table in one hidden layer.
+
+Give each row with a 1 its own pattern detector, and take their OR. Or give each row with a 0 one, and take their NOR.
+The recipe works for any table. It is machine-checked here for all 16 tables of two inputs, and for one of three.
+"""
+
+from itertools import product
+from pathlib import Path
+
+from _shape import widths
+
+import uatproof as up
+from uatproof.constructions import lookup
+
+# The outputs on 000, 001, ..., 111 are 1, 0, 1, 0, 0, 1, 0, 1.
+table = Path(__file__).with_name("table.csv")
+
+for under in ("or", "nor"):
+    built = lookup(table, under=under)
+    up.proved(built.prove(), f"four detectors under {under.upper()} compute the table")
+    assert widths(built.network) == [4, 1]
+
+# This table does need a hidden layer: the inequalities for a single unit contradict each other.
+up.refuted(up.smallest(equals=table, at_most=0), "a single unit computes the table")
+
+# But the recipe is wasteful. The table ignores x2, and two hidden units are enough.
+up.proved(up.check("inputs: x1, x2, x3; y = x1 == x3", equals=table), "the table says that x1 equals x3")
+fewest = up.proved(up.smallest(equals=table), "the fewest hidden units for the table are two")
+assert fewest.hidden == 2
+up.proved(up.check(fewest.network, equals=table), "and here they are")
+
+# Every table of two inputs, with as many detectors as it has 1-rows, or 0-rows.
+for a, b, c, d in product((0, 1), repeat=4):
+    formula = f"if(x1, if(x2, {d}, {c}), if(x2, {b}, {a}))"
+    for under, rows in ("or", a + b + c + d), ("nor", 4 - a - b - c - d):
+        built = lookup(formula, under=under)
+        up.proved(built.prove(), f"the table {a}{b}{c}{d} under {under.upper()}")
+        assert sum(widths(built.network)) == rows + 1
+
+# The price is the size. At 20 inputs a table has over a million rows, and half of them may need a detector.
+assert 2**20 == 1_048_576
+try:
+    lookup("parity(x)", inputs=20)
+except up.InputError as refusal:
+    assert f"{2**19 + 1:,} units" in str(refusal)
+else:
+    raise AssertionError("a network of half a million units was built")
