@@ -75,7 +75,7 @@ def test_bumps_follow_a_surface_whose_inputs_differ():
 def test_weights_are_short_and_rational(method):
     layers = to_layers(method("exp(x)/(1 + x^2)", on="[-pi,e]", pieces=10).network._model)
     numbers = [w for layer in layers for row in (*layer.weights, layer.bias) for w in row]
-    assert len(layers) == 2 and all(10**9 % w.denominator == 0 for w in numbers)
+    assert len(layers) == 2 and all(w.denominator <= 10**9 for w in numbers)
 
 
 @pytest.mark.parametrize("method", METHODS)

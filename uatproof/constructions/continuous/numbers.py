@@ -45,6 +45,6 @@ def shortened(values: Sequence[Fraction], relative: Fraction) -> list[Fraction]:
     step, common = decimal_step(spread * relative), 1
     for value in values:
         common = math.lcm(common, value.denominator)
-        if common > 1000 * step.denominator:
+        if common > max(step.denominator, 1000):
             return [round(value / step) * step for value in values]
     return list(values)
