@@ -18,6 +18,7 @@ from uatproof import limits
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+INDEX = ROOT / "proofs" / "README.md"
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
@@ -45,7 +46,7 @@ def test_examples(page, tmp_path, monkeypatch):
             run_console(block)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, INDEX], ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists()
@@ -54,6 +55,16 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_index_lists_every_proof():
+    index = INDEX.read_text("utf-8")
+    assert [path.name for path in INDEX.parent.rglob("*.py") if f"/{path.name})" not in index] == []
+
+
+def test_the_manual_lists_every_construction():
+    page = (ROOT / "docs" / "build.md").read_text("utf-8")
+    assert [name for name in uatproof.constructions.__all__ if f"`{name}`" not in page] == []
 
 
 def test_the_reference_names_everything_public():

@@ -6,8 +6,6 @@ so on. Each such group is one term of a disjunctive normal form (DNF), and one h
 The claims about N inputs hold for every N, by the arguments given. They are machine-checked for the N shown.
 """
 
-from _shape import widths
-
 import uatproof as up
 from uatproof.constructions import dnf, lookup, parity
 
@@ -16,7 +14,7 @@ function = "not (x3 or x4) or not x1 and x2 and not x3 or not x2 and x3 and not 
 by_rows, by_groups = lookup(function), dnf(function)
 up.proved(by_rows.prove(), "seven detectors compute the function")
 up.proved(by_groups.prove(), "so do three groups")
-assert (widths(by_rows.network), widths(by_groups.network)) == ([7, 1], [3, 1])
+assert (by_rows.network.widths, by_groups.network.widths) == ([7, 1], [3, 1])
 
 # The map of parity is a chessboard: changing any one input changes the output. A group that ignored an input would
 # hold a 0-row, so every group is a single row, and every DNF has a term for each of the 2^(N-1) rows that give 1.
@@ -26,7 +24,7 @@ for n in (2, 3, 4, 6):
     up.proved(up.check("y = parity(x)", satisfies=neighbours_differ, on="bits"), f"N = {n}: no two rows can be grouped")
     grouped = dnf("parity(x)", inputs=n)
     up.proved(grouped.prove(), f"N = {n}: the DNF of parity has {2 ** (n - 1)} terms")
-    assert widths(grouped.network) == [2 ** (n - 1), 1]
+    assert grouped.network.widths == [2 ** (n - 1), 1]
 
 # Erratum: "so one hidden layer needs 2^(N-1) units". That counts AND gates, and a threshold unit can do more: it can
 # count. Let the k-th unit fire when at least k inputs are 1, and add the units with alternating signs.
@@ -42,7 +40,7 @@ up.proved(up.check(by_counting, equals="parity(x)"), "N = 3: three hidden units 
 for n in (4, 8, 16, 20):
     counting = parity(n, method="counting")
     up.proved(counting.prove(), f"N = {n}: {n} hidden units are enough, not {2 ** (n - 1):,}")
-    assert widths(counting.network) == [n, 1]
+    assert counting.network.widths == [n, 1]
 
 # For these small N, no network with one hidden layer does better.
 for n in (2, 3, 4):

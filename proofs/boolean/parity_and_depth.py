@@ -8,8 +8,6 @@ The counts hold for every N. Each network below is proved to compute parity, and
 
 from math import ceil, log2
 
-from _shape import widths
-
 import uatproof as up
 from uatproof.constructions import circuit, parity
 
@@ -17,13 +15,13 @@ for n in (2, 3, 5, 8, 16, 64):
     # A chain takes in one input after another.
     chain = parity(n, method="chain")
     up.proved(chain.prove(), f"N = {n}: a chain has {3 * (n - 1)} units in {2 * (n - 1)} layers")
-    assert widths(chain.network) == [2, 1] * (n - 1)
+    assert chain.network.widths == [2, 1] * (n - 1)
 
     # A tree pairs them off. Erratum: "it has log2 N layers". It has ceil(log2 N) rounds of XORs, of two layers each.
     tree, rounds = parity(n, method="tree"), ceil(log2(n))
     up.proved(tree.prove(), f"N = {n}: a tree has {3 * (n - 1)} units in {2 * rounds} layers, not {log2(n):.3g}")
-    assert sum(widths(tree.network)) == 3 * (n - 1)
-    assert len(widths(tree.network)) == 2 * rounds
+    assert sum(tree.network.widths) == 3 * (n - 1)
+    assert len(tree.network.widths) == 2 * rounds
 
 # No cleverer wiring rescues the erratum. At N = 2 it promises one layer, which is a single unit.
 up.refuted(up.smallest(equals="x1 xor x2", at_most=0), "N = 2: log2 N layers are enough")
@@ -42,17 +40,17 @@ for n, row in sizes.items():
         if units:
             bounded = parity(n, method="bounded", depth=depth)
             up.proved(bounded.prove(), f"N = {n}: {units:,} units in at most {depth} layers")
-            assert sum(widths(bounded.network)) == units
-            assert len(widths(bounded.network)) <= depth
+            assert sum(bounded.network.widths) == units
+            assert len(bounded.network.widths) <= depth
 
 # The table shows what these networks take, not what every network must. Circuits of AND, OR and NOT at a fixed depth
 # do need exponentially many gates for parity. That is Håstad's theorem, which is cited and not machine-checked.
 # Threshold units escape it: by counting they need only N + 1 units in two layers.
 counting = parity(16, method="counting")
 up.proved(counting.prove(), "N = 16: 17 threshold units in 2 layers")
-assert widths(counting.network) == [16, 1]
+assert counting.network.widths == [16, 1]
 
 # Like parity, any formula becomes a deep network gate by gate, with no more than three units for a connective.
 gates = circuit("(x1 xor x2) and (x3 or not x4) or not x1 and x5")
 up.proved(gates.prove(), "a formula with one XOR and four other gates takes 3 + 4 units")
-assert sum(widths(gates.network)) == 7
+assert sum(gates.network.widths) == 7

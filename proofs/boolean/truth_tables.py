@@ -7,8 +7,6 @@ The recipe works for any table. It is machine-checked here for all 16 tables of 
 from itertools import product
 from pathlib import Path
 
-from _shape import widths
-
 import uatproof as up
 from uatproof.constructions import lookup
 
@@ -18,7 +16,7 @@ table = Path(__file__).with_name("table.csv")
 for under in ("or", "nor"):
     built = lookup(table, under=under)
     up.proved(built.prove(), f"four detectors under {under.upper()} compute the table")
-    assert widths(built.network) == [4, 1]
+    assert built.network.widths == [4, 1]
 
 # This table does need a hidden layer: the inequalities for a single unit contradict each other.
 up.refuted(up.smallest(equals=table, at_most=0), "a single unit computes the table")
@@ -35,7 +33,7 @@ for a, b, c, d in product((0, 1), repeat=4):
     for under, rows in ("or", a + b + c + d), ("nor", 4 - a - b - c - d):
         built = lookup(formula, under=under)
         up.proved(built.prove(), f"the table {a}{b}{c}{d} under {under.upper()}")
-        assert sum(widths(built.network)) == rows + 1
+        assert sum(built.network.widths) == rows + 1
 
 # The price is the size. At 20 inputs a table has over a million rows, and half of them may need a detector.
 assert 2**20 == 1_048_576

@@ -21,6 +21,10 @@ def test_inputs_go_by_position_list_or_name(call):
     assert call(up.network("y = a - b")) == -2
 
 
+def test_widths_count_the_units_at_each_depth():
+    assert up.network("a = relu(x); b = relu(-x); c = relu(a - 1); y = c + b + x").widths == (2, 1, 1)
+
+
 def test_parameters_go_by_name():
     assert up.network("parameters: w; y = w x")("1/3", w=6) == 2
 

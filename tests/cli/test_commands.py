@@ -10,7 +10,7 @@ import pytest
 from uatproof import cli
 from uatproof.api import proving
 
-COMMANDS = ["check", "collapse", "bound", "solve", "pieces", "show", "run"]
+COMMANDS = ["check", "collapse", "bound", "solve", "pieces", "separates", "smallest", "approximate", "build", "show"]
 ENDLESS = [
     "bound",
     "y = sin(1e6 x1 x2) - cos(1e6 x1 x2 x3)",
@@ -79,11 +79,22 @@ def test_control_characters_stay_text(uatproof, tmp_path):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_examples_in_the_help_work(uatproof, command, request, monkeypatch):
-    monkeypatch.chdir(request.config.rootpath)
+def test_the_examples_in_the_help_work(uatproof, command):
     examples = uatproof(command, "--help")[1].partition("Examples:")[2].strip().splitlines()
     assert examples
     assert [line for line in examples if uatproof(*shlex.split(line)[1:])[0]] == []
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["smallest", "--equals", "x1 xor x2"], ["build", "parity", "2", "--method", "dnf"]],
+    ids=lambda a: a[0],
+)
+def test_a_network_that_is_made_is_saved(uatproof, arguments, tmp_path):
+    code, out, _ = uatproof(*arguments, "-o", str(tmp_path / "n.yaml"), "--json")
+    assert (code, json.loads(out)["hidden"]) == (0, 2)
+    assert uatproof("check", str(tmp_path / "n.yaml"), "--equals", "x1 xor x2")[0] == 0
+    assert uatproof(*arguments, "-o", str(tmp_path / "n.doc"))[:2] == (2, "")
 
 
 def test_show_prints_the_network_as_read(uatproof):
@@ -108,7 +119,7 @@ def test_run_gives_a_total_and_a_status(uatproof, tmp_path, options, status, tot
 def test_a_boolean_proof_imports_no_heavy_library():
     code = "import sys, uatproof.cli, uatproof as up; assert up.check('y = x', equals='x'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {"numpy", "sympy", "z3", "torch", "onnx", "rich"}.isdisjoint(loaded)
+    assert {"numpy", "scipy", "sympy", "z3", "torch", "onnx", "rich"}.isdisjoint(loaded)
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_clean_interrupt():

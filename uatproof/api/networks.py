@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from uatproof.algebra import exact
-from uatproof.algebra.graph import postorder
+from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.term import Real, variable
 from uatproof.api.values import public
 from uatproof.errors import InputError, counted, listed, printable
@@ -17,7 +18,7 @@ from uatproof.formats.files import read_network, save_network
 from uatproof.formats.objects import as_lists, as_real
 from uatproof.model import network as model
 from uatproof.model.domain import REALS
-from uatproof.model.expression import Name, Previous
+from uatproof.model.expression import Name, Previous, Unit
 from uatproof.model.lowering import Lowering
 from uatproof.model.specification import setting_for
 from uatproof.render.claims import describe
@@ -42,6 +43,12 @@ class Network:
     @property
     def parameters(self) -> tuple[str, ...]:
         return self._model.parameters
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """How many units lie at each depth, outputs included. A unit is one deeper than the deepest that it uses."""
+        depths = fold(self._model.units, lambda node, below: max(below, default=0) + isinstance(node, Unit))
+        return tuple(count for _, count in sorted(Counter(depths).items()))
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         """The exact output, or a tuple of several. Inputs go by position or by name, and parameters by name.

@@ -19,7 +19,9 @@ class Construction:
     claim: Mapping[str, Any]
     """The keywords that state the claim: those of ``bound`` if there is a target, and else those of ``check``."""
 
-    def prove(self, *, timeout: float = limits.DEFAULT_SECONDS, progress: Callable[[str], None] | None = None) -> Result:
+    def prove(
+        self, *, timeout: float = limits.DEFAULT_SECONDS, progress: Callable[[str], None] | None = None
+    ) -> Result:
         """Put the claim to the ordinary provers, which know nothing of how the network was made."""
         prover: Callable[..., Result] = bound if "target" in self.claim else check
         return prover(self.network, **self.claim, timeout=timeout, progress=progress)
@@ -36,4 +38,6 @@ def require_size(units: int, weights: int = 0) -> None:
     for count, most, noun in (units, limits.BUILT_UNITS, "units"), (weights, limits.BUILT_WEIGHTS, "weights"):
         if count > most:
             size = f"{count:,}" if count < 10**15 else f"about 2^{count.bit_length() - 1:,}"
-            raise InputError(f"this network would have {size} {noun}, and the limit is {most:,}. Ask for a smaller one.")
+            raise InputError(
+                f"this network would have {size} {noun}, and the limit is {most:,}. Ask for a smaller one."
+            )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from uatproof.errors import InputError, counted, listed
-from uatproof.model.expression import Name
+from uatproof.model.expression import Name, names_in
 from uatproof.model.layers import Layer, from_layers, numbered
 from uatproof.model.network import Network, assemble, check_input_count
 from uatproof.model.specification import Oracle, Specification, Table
@@ -21,6 +21,10 @@ def _names(specification: Specification, count: int | None, option: str) -> list
     if isinstance(specification, Oracle):
         return list(specification.arguments)
     sketch = assemble([(Name(_OUTPUT), specification[0])], {}, option)
+    if not sketch.inputs and count is None and names_in(specification):
+        raise InputError(
+            "x stands for all inputs here. Say how many there are, with --inputs or a product in --on.", option
+        )
     return list(sketch.widened(numbered("x", count) if count and count > 1 else ["x"] * (not sketch.inputs)).inputs)
 
 

@@ -102,7 +102,11 @@ def approximated(wanted: Wanted, found: Approximated) -> Report:
     lines = ["The best found:"] if found.network and found.verdict == "unknown" else []
     lines += network_lines(found.network)
     if error := found.error:
-        lines.append(f"{decimal(error.lower)} <= sup error <= {'inf' if error.upper is None else decimal(error.upper)}")
+        highest = "inf" if error.upper is None else decimal(error.upper)
+        is_exact = error.lower == error.upper
+        lines.append(
+            f"sup error = {exactly(error.lower)}" if is_exact else f"{decimal(error.lower)} <= sup error <= {highest}"
+        )
     if found.obstacle and found.obstacle.at_least:
         explained = _obstacle(found.obstacle)
         brief_form = [explained[0].partition(": each")[0] + "."] if found.obstacle.kind == "pieces" else explained

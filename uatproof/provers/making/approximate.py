@@ -14,6 +14,7 @@ import numpy as np
 from uatproof import clock, limits
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
+from uatproof.arithmetic.rational import bits, rounded
 from uatproof.errors import InputError
 from uatproof.model.claim import Approximation, Wanted
 from uatproof.model.evidence import Approximated, Bounded, Obstacle
@@ -61,7 +62,7 @@ def _obstacle(wanted: Wanted, target: Target, activation: Activation, tolerance:
     if activation.degree is not None and activation.degree**wanted.depth <= _HIGHEST_DEGREE:
         found.append(obstacles.alternation(activation.degree**wanted.depth))
     if activation.has_one_kink and wanted.depth == 1:
-        found.append(obstacles.pieces(tolerance and tolerance * (1 + 1e-9), (wanted.width or limits.FITTED_UNITS) + 1))
+        found.append(obstacles.pieces(tolerance and tolerance * (1 + 1e-7), (wanted.width or limits.FITTED_UNITS) + 1))
     known = [obstacle for obstacle in found if obstacle]
     return max(known, key=lambda obstacle: (_forbids(obstacle, wanted), obstacle.at_least), default=None)
 
@@ -83,6 +84,15 @@ def _tightened(network: Network, claim: Approximation, error: Bounded) -> Bounde
             if tight.upper is not None and error.upper is not None and tight.upper <= error.upper:
                 return replace(tight, verdict=error.verdict)
     return error
+
+
+def _short(error: Bounded, claim: Approximation) -> Bounded:
+    """Exact errors can be very long. Rounded outward they still hold, if that keeps them within the limit."""
+    if error.upper is None or bits(error.upper) < 32:
+        return error
+    upper = rounded(error.upper, 10, up=True)
+    crosses = claim.limit is not None and claim.is_broken_by(upper) and not claim.is_broken_by(error.upper)
+    return replace(error, lower=rounded(error.lower, 10, up=False), upper=error.upper if crosses else upper)
 
 
 def _by_textbook(wanted: Wanted, make: Callable[[int], Network]) -> Generator[Network, Any, str]:
@@ -144,4 +154,5 @@ def approximate(wanted: Wanted, textbook: Callable[[int], Network] | None) -> Ap
                 f"this takes more than {limits.FITTED_UNITS:,} units, which is the limit. Ask for less.", "--within"
             )
         offers = _by_textbook(wanted, textbook) if textbook else proposals(wanted, target, activation, tolerance)
-        return replace(_search(claim, offers), obstacle=obstacle)
+        found = _search(claim, offers)
+    return replace(found, error=found.error and _short(found.error, claim), obstacle=obstacle)

@@ -14,6 +14,7 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.piecewise import TooManyPieces, cells
 from uatproof.algebra.term import Real, Term, lift, linear, plain, variable
+from uatproof.arithmetic.rational import bits, rounded
 from uatproof.model.domain import Space
 from uatproof.model.evidence import Obstacle
 from uatproof.provers import rays
@@ -128,6 +129,7 @@ class Obstacles:
                 levelled = [self._levelled(line, [simple(shares[i], 1e-12) for i in triple]) for triple in triples]
                 if levelled:
                     least = min(exact.bounds(size)[0] for size, _ in levelled)
+                    least = least if bits(least) < 12 else rounded(least, 10 if error else 4, up=False)
                     found = Obstacle(
                         "pieces", least, [point for _, points in levelled for point in points], len(levelled)
                     )

@@ -6,7 +6,7 @@ import math
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from uatproof.provers.expansion import degrees
 from uatproof.provers.making import splines
 from uatproof.provers.making.fitting import Fitter, Stack
 from uatproof.provers.making.obstacles import chebyshev_fit
-from uatproof.provers.making.samples import Array, Target, in_floats, simple
+from uatproof.provers.making.samples import Target, in_floats, simple
 
 Proposals = Generator[Network, Sequence[float] | None, str]
 """It ends with the reason why there are no more."""
@@ -72,28 +72,22 @@ class Activation:
 def _by_pieces(wanted: Wanted, target: Target, activation: Activation, tolerance: float | None) -> Proposals:
     most, count = wanted.width or limits.FITTED_UNITS, 2**14 + 1
     error, extra = 0.995 * (tolerance or 0), np.empty((0, 1))
-
-    def attempt(x: Array, y: Array, error: float) -> list[Layer] | None:
-        if activation.is_threshold:
-            steps = in_floats(activation.term, ["z"])(np.array([-1.0, 0, 1]))
-            return splines.staircase(target, x, y, error, most, wanted.activation, steps)
-        ends = splines.knots(x, y, splines.bend, error, most)
-        return splines.broken_line(target, x, y, ends, error, wanted.activation) if ends else None
-
+    cut, allowed = (splines.levels, most + 1) if activation.is_threshold else (splines.knots, most)
     for _ in range(40):
         points, y = target.at(np.unique(np.concatenate([target.grid(count), extra]), axis=0))
         x, size = points[:, 0], float(np.ptp(y)) or 1.0
-        strain = splines.swing if activation.is_threshold else splines.bend
-
-        def fits(level: float, x: Array = x, y: Array = y, strain: splines.Strain = strain) -> bool:
-            return splines.knots(x, y, strain, level, most + activation.is_threshold) is not None
-
-        if last := tolerance is None or (layers := attempt(x, y, max(error, size * 1e-13))) is None:
-            layers = attempt(x, y, splines.least_error(fits, size))
-        if layers is None:
-            break
+        # The fewest pieces that meet the error, or else the most allowed; then the least error that so many reach.
+        enough = None if tolerance is None else cut(x, y, max(error, size * 1e-12), allowed)
+        cut_at = partial(cut, x, y, most=len(enough) - 1 if enough else allowed)
+        level = splines.least_error(cut_at, size)
+        ends = cut_at(level) or [0, len(x) - 1]
+        if activation.is_threshold:
+            steps = in_floats(activation.term, ["z"])(np.array([-1.0, 0, 1]))
+            layers = splines.staircase(target, x, y, ends, level, wanted.activation, steps)
+        else:
+            layers = splines.broken_line(target, x, y, ends, level, wanted.activation)
         worst = yield from_layers(layers, inputs=target.names)
-        if last:
+        if not enough:
             break
         # Look more closely around the worst point, and aim a little lower.
         reaches = (x[-1] - x[0]) / count * np.geomspace(1e-6, 4, 40)
@@ -131,8 +125,12 @@ def _by_fitting(wanted: Wanted, target: Target, activation: Activation, toleranc
     stack: Stack | None = None
     best: Stack | None = None
     reserve = 0.2 * min(clock.remaining(), 60)  # For certifying the best fit.
-    while width != wanted.width and stalled < _PATIENCE and clock.remaining() > reserve:
-        width += 1 + width // (8 if tolerance else 2)
+    while (
+        width != wanted.width
+        and stalled < (_PATIENCE if tolerance or width < 12 else 2)
+        and clock.remaining() > reserve
+    ):
+        width += 1 + width // (8 if tolerance or width < 12 else 2)
         width = min(width, wanted.width or width)
         if width * (inputs + 2) + (wanted.depth - 1) * width**2 > _FITTED_WEIGHTS:
             break
@@ -152,7 +150,7 @@ def _by_fitting(wanted: Wanted, target: Target, activation: Activation, toleranc
         with clock.attempt(clock.remaining() - reserve / 2):
             best = fitter.level(best, 0)
         yield fitter.network(best, 1.01 * fitter.error(best), wanted.activation)
-    return f"no fit of up to {width} units was close enough"
+    return f"no fit of up to {width} units was close enough" + ", and time ran out" * (clock.remaining() < reserve)
 
 
 def proposals(wanted: Wanted, target: Target, activation: Activation, tolerance: float | None) -> Proposals:

@@ -88,3 +88,11 @@ def simple(value: float, slack: float) -> Fraction:
 
 def short(value: float, digits: int) -> Fraction:
     return Fraction(f"{value:.{digits - 1}e}")
+
+
+def handy(value: float, slack: float) -> Fraction:
+    """A number within the slack: a simple fraction if one is strikingly near, and else the shortest decimal."""
+    fraction = simple(value, slack)
+    if fraction.denominator**2 * slack < 0.02:
+        return fraction
+    return next(near for digits in range(1, 18) if abs(float(near := short(value, digits)) - value) <= slack)

@@ -153,7 +153,7 @@ class _Bounds:
         seconds = 2.0
         while is_open():
             clock.tick()
-            with clock.attempt(4 * seconds):
+            with clock.attempt(4 * seconds if self.most - 1 > self.fewest else clock.remaining()):
                 self.ask(self.fewest)
                 continue
             with clock.attempt(seconds):

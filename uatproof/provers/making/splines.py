@@ -12,7 +12,7 @@ from scipy import optimize, sparse
 from uatproof import clock
 from uatproof.model.expression import Expr
 from uatproof.model.layers import Layer
-from uatproof.provers.making.samples import Array, Target, short, simple
+from uatproof.provers.making.samples import Array, Target, handy
 
 Strain = Callable[[Array, Array], float]
 """The least error of one piece on some points."""
@@ -44,15 +44,24 @@ def reach(x: Array, y: Array, start: int, strain: Strain, error: float) -> int:
     return good
 
 
-def knots(x: Array, y: Array, strain: Strain, error: float, most: int) -> list[int] | None:
-    """Where pieces within the error begin, and the last one ends; None if that takes more than so many."""
+def knots(x: Array, y: Array, error: float, most: int) -> list[int] | None:
+    """Where chords within the error begin, and the last one ends; None if that takes more than so many."""
     found = [0]
     while found[-1] < len(x) - 1 and len(found) <= most:
-        found.append(reach(x, y, found[-1], strain, error))
+        found.append(reach(x, y, found[-1], bend, error))
     return found if found[-1] == len(x) - 1 else None
 
 
-def least_error(is_reached: Callable[[float], bool], largest: float) -> float:
+def levels(x: Array, y: Array, error: float, most: int) -> list[int] | None:
+    """The same for flat runs, which share no point, so that one can end at a jump."""
+    found = [0]
+    while (start := found[-1]) < len(x) and len(found) <= most:
+        alone = start + 1 == len(x) or swing(x, y[start : start + 2]) > error
+        found.append(1 + (start if alone else reach(x, y, start, swing, error)))
+    return found if found[-1] == len(x) else None
+
+
+def least_error(is_reached: Callable[[float], object], largest: float) -> float:
     """About the least error that is reached, by bisection on its logarithm."""
     low, high = largest * 1e-13, largest
     for _ in range(16):
@@ -83,44 +92,31 @@ def _heights(x: Array, y: Array, places: Array, scale: float) -> Array:
 
 def broken_line(target: Target, x: Array, y: Array, ends: list[int], error: float, activation: Expr) -> list[Layer]:
     """One ReLU at the start of each piece."""
-    spacing = float(x[1] - x[0])
-    starts = sorted({target.lows[0], *(simple(x[i], 0.99 * spacing) for i in ends[1:-1])} - {target.highs[0]})
+    spacings = np.minimum(np.diff(x)[:-1], np.diff(x)[1:])
+    starts = sorted({target.lows[0], *(handy(x[i], 0.99 * spacings[i - 1]) for i in ends[1:-1])} - {target.highs[0]})
     places = np.array([*starts, target.highs[0]], dtype=float)
-    heights = _heights(x, y, places, error)
-    for digits in range(2, 18):
-        # Each slope aims at the next height from where the rounded line has got to, so roundings do not add up.
-        bias, slope, weights = short(heights[0], digits), Fraction(0), []
-        height = float(bias)
-        drift = abs(height - heights[0])
-        for length, aim in zip(np.diff(places), heights[1:]):
-            weights.append(short((aim - height) / length - float(slope), digits))
-            slope += weights[-1]
-            height += float(slope) * length
-            drift = max(drift, abs(height - aim))
-        if drift <= error / 300:
-            break
+    points, values = target.at(np.union1d(x, places)[:, None])
+    heights = _heights(points[:, 0], values, places, error)
+    # Each slope aims at the next height from where the rounded line has got to, so roundings do not add up.
+    slack = max(error / 300, 1e-12 * float(np.abs(y).max()))
+    bias, slope, weights = handy(heights[0], slack), Fraction(0), []
+    height = float(bias)
+    for length, aim in zip(np.diff(places), heights[1:]):
+        weights.append(handy((aim - height) / length - float(slope), slack / length))
+        slope += weights[-1]
+        height += float(slope) * length
     return [Layer([[Fraction(1)]] * len(starts), [-start for start in starts], activation), Layer([weights], [bias])]
 
 
 def staircase(
-    target: Target, x: Array, y: Array, error: float, most: int, activation: Expr, steps: Array
-) -> list[Layer] | None:
+    target: Target, x: Array, y: Array, ends: list[int], error: float, activation: Expr, steps: Array
+) -> list[Layer]:
     """One threshold unit between each two levels. ``steps`` has the activation's values at -1, 0 and 1."""
-    runs, start = list[tuple[int, Fraction]](), 0
-    while start < len(x) and len(runs) <= most + 1:
-        end = (
-            reach(x, y, start, swing, error)
-            if start + 1 < len(x) and swing(x, y[start : start + 2]) <= error
-            else start
-        )
-        runs.append((start, simple((y[start : end + 1].max() + y[start : end + 1].min()) / 2, error / 300)))
-        start = end + 1
-    if len(runs) > most + 1:
-        return None
+    runs = [(a, handy((y[a:b].max() + y[a:b].min()) / 2, error / 300)) for a, b in pairwise(ends)]
     off, tie, on = map(Fraction, steps)
     rows, biases, weights, bias = [[Fraction(1)]], [Fraction(0)], [Fraction(0)], runs[0][1]
     for (_, before), (i, after) in pairwise(runs):
-        place = simple((x[i - 1] + x[i]) / 2, 0.501 * (x[i] - x[i - 1]))
+        place = handy((x[i - 1] + x[i]) / 2, 0.501 * (x[i] - x[i - 1]))
         # The unit faces the way that gives the place itself the nearer level.
         there = target.at(np.array([[float(place)]]))[1].sum()
         way = 1 if (abs(there - float(after)) <= abs(there - float(before))) == (tie == on) else -1
