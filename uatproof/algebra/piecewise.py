@@ -153,10 +153,16 @@ def _apply(node: Term, p: Polynomial) -> Polynomial:
     return result
 
 
+def reduced(p: Polynomial) -> Polynomial:
+    """Without the leading coefficients that are 0, evidently or not."""
+    while p and not sign(p[-1]):
+        p = p[:-1]
+    return p
+
+
 def zeros(p: Polynomial) -> list[Real]:
     """The distinct real roots in order; none for a constant. Raises Undecided if they cannot be had exactly."""
-    while p and isinstance(p[-1], Term) and not sign(p[-1]):
-        p = p[:-1]
+    p = reduced(p)
     if len(p) <= 2:
         return [plain(-p[0] / p[1])] if len(p) == 2 else []
     if not any(isinstance(c, Term) for c in p):

@@ -45,7 +45,7 @@ def _grain(node: Term, grains: list[Fraction | None]) -> Fraction | None:
     return None
 
 
-def _bend(node: Term) -> Fraction:
+def bend(node: Term) -> Fraction:
     """The k != 0 for which this select is its negative branch plus k max(test, 0), or else 0."""
     test, negative, zero, positive = node.args
     if zero not in (negative, positive):
@@ -78,7 +78,7 @@ class Program:
             depths[node] = 0 if leaf else 1 + max(depths[arg] for arg in node.args)
             self._grains[node] = None if leaf and node.args else _grain(node, [self._grains[a] for a in node.args])
             if node.op != "variable":
-                detail = node.data if node.op == "apply" else node.op == "select" and not leaf and bool(_bend(node))
+                detail = node.data if node.op == "apply" else node.op == "select" and not leaf and bool(bend(node))
                 layers.setdefault((0, "constant", None) if leaf else (depths[node], node.op, detail), []).append(node)
         self.size = len(depths)
         self._layers: list[Fetch] = []
@@ -126,7 +126,7 @@ class Program:
             return lambda models: args[0](models) * args[1](models)
         # A test that is a multiple of g and above -g/2 is not negative: ties between step units stay exact.
         margins = self.arithmetic.point(self._column([(self._grains[n.args[0]] or Fraction(0)) / 2 for n in nodes]).lo)
-        bends = self._column([_bend(node) for node in nodes]) if detail else None
+        bends = self._column([bend(node) for node in nodes]) if detail else None
         return lambda models: _select(*(arg(models) for arg in args), margins=margins, bends=bends)
 
     def _linear(self, nodes: list[Term]) -> Fetch:

@@ -153,7 +153,7 @@ def _erf_at(x: Intervals) -> Intervals:
     arithmetic = x.arithmetic
     reach = math.isqrt(arithmetic.bits * 7 // 10) + 1
     size = abs(x)
-    inner = size.at_most(reach)
+    inner = size.where(size.hi <= reach, arithmetic.number(0))
     # erf x = 2/sqrt(pi) exp(-x^2) x (1 + 2x^2/3 (1 + 2x^2/5 (...))), with no cancellation.
     double_square = 2 * inner**2
     largest, count, log_term = float(double_square.hi.max(initial=0)) + 1e-300, 0, 0.0
@@ -204,7 +204,12 @@ def apply(function: Smooth, x: Intervals) -> Intervals:
 
 def taylor_coefficients(function: Smooth, x: Intervals, count: int) -> list[Intervals]:
     """Enclosures of the function's first Taylor coefficients, at every point of x."""
-    return coefficients(function, x, count, Values(apply, pi(x.arithmetic)))
+    *lower, last = coefficients(function, x, count, Values(apply, pi(x.arithmetic)))
+    if function == "sigmoid" and count > 1:
+        # On a wide x the recurrence is far too vague. The sigmoid is 1/2 plus the sum of 1/(x - i pi m) over odd m,
+        # so its coefficient k > 0 is at most 2 (1 + 1/9 + 1/25 + ...) / pi^(k + 1) in size.
+        last = last.meet(x.arithmetic.number(Fraction(5, 2) / Fraction(157, 50) ** count).symmetric)
+    return [*lower, last]
 
 
 def is_smooth_on(function: Smooth, x: Intervals) -> Mask:

@@ -36,20 +36,20 @@ def _shortened(found: Bounded, claim: Approximation) -> Bounded:
 
 def bound(claim: Approximation) -> Bounded:
     setting, integrating = claim.setting, claim.power is not None
+    if integrating and not setting.space.axes:
+        raise InputError('an L^p norm needs an input to integrate over. Name one, as in "inputs: x; y = 1".', "--norm")
     if integrating and (len(setting.space.continuous) < len(setting.space.axes) or setting.network.parameters):
         raise InputError(
             "an L^p norm is an integral over intervals of the inputs. Give those, or use the sup norm.", "--norm"
         )
     premises = Premises(setting)
-    outputs, targets = premises.lowering.values(setting.network.outputs), premises.lowering.values(claim.targets)
-    errors = [output - target for output, target in zip(outputs, targets)]
     premises.require_domain()
-    found = survey(premises, [*setting.network.outputs, *claim.targets], errors, integrating=integrating)
+    found = survey(premises, [*setting.network.outputs, *claim.targets], integrating=integrating)
     if found.pole:
         return unbounded(found.pole)
     if doubt := premises.doubt or found.doubt:
         return Bounded("unknown", reason=doubt)
-    norm = (LpNorm if integrating else SupNorm)(claim, premises, errors, found)
+    norm = (LpNorm if integrating else SupNorm)(claim, premises, found)
     reason = norm.run()
     with clock.deadline(math.inf):
         return _shortened(norm.result(reason), claim)

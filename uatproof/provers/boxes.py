@@ -31,7 +31,15 @@ _SMALL_GRAPH = 12
 _PRECISE_DEGREES = {1: 20, 2: 6}
 _BATCH_VALUES = 2**20
 STORED_VALUES = 2**23
-"""The most numbers that the boxes of one search may hold, which bounds its memory."""
+"""The most numbers that the boxes of one claim may hold, which bounds its memory."""
+_FEW_BOXES, _PRECISE_BOXES = 24, 2**13
+
+
+def spread(low: Any, high: Any) -> Any:
+    """high - low for numbers or their arrays, where only high can be infinite and a fraction may not fit a float."""
+    if isinstance(high, np.ndarray):
+        return high - np.where(high == math.inf, 0, low)
+    return high if high == math.inf else high - low
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,10 @@ class Boxes:
     radii: Numbers
     scores: Numbers
     """Rows of whatever the search keeps for each box. The first is its priority."""
+
+    @staticmethod
+    def whole(dimensions: int, scores: Sequence[Fraction | float]) -> Boxes:
+        return Boxes(np.full((dimensions, 1), 0.5), np.full((dimensions, 1), 0.5), np.array(scores)[:, None])
 
     def __len__(self) -> int:
         return int(self.centres.shape[1])
@@ -81,12 +93,24 @@ class Search:
     when those run out of precision.
     """
 
-    def __init__(self, patch: Patch, outputs: Sequence[Term], scores: Sequence[float], *, alone: bool = False) -> None:
-        """``alone`` says that the patch is one of few, so that mpmath's slowness does not add up."""
+    def __init__(
+        self,
+        patch: Patch,
+        outputs: Sequence[Term],
+        scores: Sequence[float],
+        *,
+        alone: bool = False,
+        given: Sequence[Term] = (),
+    ) -> None:
+        """``alone`` says that the patch is one of few, so that mpmath's slowness does not add up.
+
+        ``given`` are further variables of the outputs, which have one value on each box.
+        """
+        self._inputs = [*patch.coordinates, *given]
         self.patch, self.examined = patch, 0
         self.dimensions = n = len(patch.coordinates)
         self.basis = basis(n, _DEGREES.get(n, 1))
-        self.boxes = Boxes(np.full((n, 1), 0.5), np.full((n, 1), 0.5), np.array(scores)[:, None])
+        self.boxes = Boxes.whole(n, scores)
         filled, self._fills = fill(outputs) if n > 1 else (outputs, [])
         self._outputs = patch.in_coordinates(filled)
         self._parts = patch.in_coordinates([term for f in self._fills for term in (f.part, f.u)])
@@ -97,18 +121,17 @@ class Search:
             with suppress(OutOfRange):
                 self._compile(DOUBLES)
                 return
-        self._use(multiprecision(_FIRST_BITS))
+        self._use(multiprecision(_FIRST_BITS), self.boxes)
 
     def _compile(self, arithmetic: Arithmetic) -> None:
-        coordinates = self.patch.coordinates
-        program = Program(self._outputs, [*coordinates, *(f.stand_in for f in self._fills)], arithmetic)
-        self._parts_program = Program(self._parts, coordinates, arithmetic) if self._fills else None
+        program = Program(self._outputs, [*self._inputs, *(f.stand_in for f in self._fills)], arithmetic)
+        self._parts_program = Program(self._parts, self._inputs, arithmetic) if self._fills else None
         self._program, self.arithmetic = program, arithmetic
 
-    def _use(self, arithmetic: Arithmetic) -> None:
+    def _use(self, arithmetic: Arithmetic, boxes: Boxes) -> None:
         self._compile(arithmetic)
         exact = np.frompyfunc(lambda v: v if v in (math.inf, -math.inf) else Fraction(v), 1, 1)
-        self.boxes = Boxes(exact(self.boxes.centres), exact(self.boxes.radii), exact(self.boxes.scores))
+        self.boxes = Boxes(exact(boxes.centres), exact(boxes.radii), exact(boxes.scores))
 
     def _run(self, inputs: Taylor) -> Taylor:
         if self._parts_program is None:
@@ -122,11 +145,16 @@ class Search:
         """How many boxes to split in one round."""
         return self._batch // 2 if self.arithmetic is DOUBLES else 1 + 32 // self._size
 
-    def sharpen(self) -> bool:
-        """Move to a higher precision. False if there is none."""
-        if self.arithmetic.bits >= _MOST_BITS:
+    def sharpen(self, afresh: Sequence[Fraction | float] = ()) -> bool:
+        """Move to a higher precision. False if there is none, or the boxes are more than it could get through.
+
+        Given scores for the whole patch, it starts again from that where the higher degree will need fewer boxes.
+        """
+        restart = afresh and self.dimensions == 1 and self.basis.degree == _DEGREES[1] and len(self.boxes) > _FEW_BOXES
+        boxes = Boxes.whole(1, afresh) if restart else self.boxes
+        if self.arithmetic.bits >= _MOST_BITS or len(boxes) > _PRECISE_BOXES:
             return False
-        self._use(multiprecision(max(128, 2 * self.arithmetic.bits)))
+        self._use(multiprecision(max(128, 2 * self.arithmetic.bits)), boxes)
         # What needs more digits also needs smaller remainders, which a higher degree gives for less than more boxes.
         self.basis = basis(self.dimensions, max(self.basis.degree, _PRECISE_DEGREES.get(self.dimensions, 1)))
         return True
@@ -146,12 +174,15 @@ class Search:
             if self.arithmetic is not DOUBLES or len(boxes) >= min(32, self._batch // 2):
                 return boxes
 
-    def models(self, boxes: Boxes) -> Taylor:
+    def models(self, boxes: Boxes, given: Numbers | None = None) -> Taylor:
         arithmetic, n = self.arithmetic, self.dimensions
         centres, radii = arithmetic.enclose(boxes.centres), arithmetic.enclose(boxes.radii)
         slopes = radii[None].where(np.eye(n, dtype=bool)[:, :, None], arithmetic.zeros((1,)))
         ends = arithmetic.enclose(boxes.centres - boxes.radii).hull(arithmetic.enclose(boxes.centres + boxes.radii))
-        models = self._run(Taylor(self.basis, concatenate([centres[None], slopes]), ends))
+        inputs = Taylor(self.basis, concatenate([centres[None], slopes]), ends)
+        if given is not None:
+            inputs = stack([inputs, Taylor.constant(self.basis, arithmetic.enclose(given))])
+        models = self._run(inputs)
         self.examined += len(boxes)
         return models
 
@@ -192,6 +223,12 @@ def _influence(nodes: Sequence[Term], coordinates: Sequence[Term]) -> Numbers:
     return np.asarray(
         np.where([[bool(found)] for found in weights.values()], np.maximum(means, means.max() / 64 + 1e-300), 0)
     )
+
+
+def room_for(search: Search, searches: Sequence[Search]) -> int:
+    """The footprint allowed to one of a claim's searches: what the others leave, or at least an equal share."""
+    taken = sum(other.boxes.footprint for other in searches if other is not search)
+    return max(STORED_VALUES - taken, STORED_VALUES // len(searches))
 
 
 def method_of(searches: Sequence[Search]) -> str:

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
+
+import numpy as np
 
 from uatproof.algebra import exact, roots
 from uatproof.algebra.exact import Point, Undecided
-from uatproof.algebra.piecewise import zeros
+from uatproof.algebra.piecewise import reduced, zeros
+from uatproof.algebra.program import Program, enclose_in, truth
 from uatproof.algebra.roots import Polynomial
-from uatproof.algebra.term import Real, Term, plain
-from uatproof.model.domain import Interval
+from uatproof.algebra.term import Real, Term, lift, plain, variables
+from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
+from uatproof.arithmetic.intervals import concatenate
+from uatproof.arithmetic.taylor import Taylor, basis
+from uatproof.model.domain import Interval, Space
 from uatproof.model.evidence import Location
 from uatproof.provers.patches import Stretch
 from uatproof.provers.simple_points import simple_values
+
+_SCREENED_VALUES = 2**17
 
 
 @dataclass(frozen=True)
@@ -34,8 +44,7 @@ def size_of(value: Real) -> Real:
 
 
 def _peaks(p: Polynomial, interval: Interval) -> Iterator[tuple[Real | None, Real | float, bool]]:
-    while p and isinstance(p[-1], Term) and not exact.sign(p[-1]):
-        p = p[:-1]
+    p = reduced(p)
     if len(p) <= 1:
         yield size_of(p[0] if p else Fraction(0)), simple_values(interval)[0], True
         return
@@ -97,3 +106,24 @@ class Peaks:
                 self.offer(Peak(size_of(value), point))
             except Undecided:
                 self.unranked = max(self.unranked, *map(abs, exact.bounds(value)))
+
+    def contenders(self, space: Space, terms: Sequence[Term]) -> Iterator[Point]:
+        """The points of a finite space, less those that doubles show to be outside it or below the highest peak.
+
+        The terms are the condition that narrows the domain, and then the errors.
+        """
+        inputs, settings = variables(terms), space.settings()
+        try:
+            program = Program(terms, inputs, DOUBLES)
+        except OutOfRange:
+            yield from settings
+            return
+        while points := list(itertools.islice(settings, 1 + _SCREENED_VALUES // (program.size + len(inputs)))):
+            enclosure = cache(lambda value: enclose_in(DOUBLES, lift(value))[None])
+            rows = [concatenate([enclosure(point[x.data]) for point in points], axis=1) for x in inputs]
+            values = program(Taylor.constant(basis(1, 1), concatenate([*rows, DOUBLES.zeros((1, len(points)))])))
+            uppers = np.where(truth(values)[1][0], -1, values.range[1:].magnitude.max(axis=0))
+            for i in np.argsort(-uppers, kind="stable"):
+                if uppers[i] < 0 or float(uppers[i]) < exact.bounds(self.size)[0]:
+                    break
+                yield points[i]

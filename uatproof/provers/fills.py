@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -17,13 +18,44 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.germs import Germ, Germs
 from uatproof.algebra.graph import fold, postorder
-from uatproof.algebra.term import ONE, Term, is_partial, linear, rebuild, replace, stretched, variable, variables
+from uatproof.algebra.logic import all_of, compare
+from uatproof.algebra.term import (
+    ONE,
+    Real,
+    Term,
+    apply,
+    is_partial,
+    linear,
+    rebuild,
+    replace,
+    select,
+    stretched,
+    variable,
+    variables,
+)
 from uatproof.arithmetic.intervals import Intervals
 
 _U = variable("the distance from the hole")
 _LENGTH = 5
 _LEVELS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 34, 44, 60, 100)
 """The germs are taken on the stretches 0 < |u| <= 2^-level."""
+
+
+Ends = tuple[Fraction | None, Fraction | None]
+
+
+def has_value(terms: Sequence[Term]) -> Term:
+    """The condition that no operation on the way to these terms is outside its domain."""
+
+    def visit(node: Term, args: list[Term]) -> Term:
+        if node.op == "select":
+            return all_of([args[0], select(node.args[0], *args[1:])])
+        if not is_partial(node):
+            return all_of(args)
+        relation = ">" if node.data == "log" else "!=" if node.data % 1 == 0 else ">" if node.data < 0 else ">="
+        return all_of([*args, compare(node.args[0], relation, 0)])
+
+    return all_of(fold(terms, visit))
 
 
 @dataclass(frozen=True)
@@ -33,37 +65,49 @@ class Fill:
     u: Term
     shape: Term
     """The part as a function of u."""
-    _ranges: dict[int, tuple[Fraction | None, Fraction | None]] = field(default_factory=dict)
+    _ranges: dict[int, dict[int, Ends]] = field(default_factory=dict)
 
-    def _germs(self, level: int) -> tuple[Germs, list[Germ]]:
-        """On each side of the hole where the part can be defined."""
-        germs, found = Germs(Fraction(1, 2**level), _LENGTH), []
-        rooted = [n.args[0] for n in postorder([self.shape]) if is_partial(n) and (n.data == "log" or n.data % 1)]
+    def _germs(self, level: int) -> tuple[Germs, dict[int, Germ]]:
+        """For each side of the hole, -1 or 1, where the part can be defined."""
+        germs, found = Germs(Fraction(1, 2**level), _LENGTH), {}
         for side in (1, -1):
-            # A root of a negative number puts the whole side outside the domain, unless if() may avoid it.
             given = {_U: germs.line(Fraction(0), Fraction(side))}
-            avoidable = any(node.op == "select" for node in postorder([self.shape]))
-            if avoidable or all(any(germs.signs(argument)[1:]) for argument in germs.of(rooted, given)):
-                found += germs.of([self.shape], given)
+            defined, germ = germs.of([has_value([self.shape]), self.shape], given)
+            if germs.signs(defined)[2]:
+                found[side] = germ
         return germs, found
 
-    @property
-    def is_removable(self) -> bool:
+    @cached_property
+    def limits(self) -> list[Real]:
+        """The limit from each side; none at all unless each is finite."""
         germs, sides = self._germs(30)
-        limits = [limit for side in sides if (limit := germs.limit(side)) is not None]
-        return 0 < len(limits) == len(sides) and not exact.compare(limits[0], limits[-1])
+        limits = [limit for side in sides.values() if (limit := germs.limit(side)) is not None]
+        return limits if len(limits) == len(sides) else []
+
+    @cached_property
+    def own_value(self) -> Real | None:
+        """The value at u = 0, if the part has one, as if(u == 0, 5, sin(u)/u) does."""
+        defined, value = exact.evaluate([has_value([self.shape]), self.shape], {_U.data: Fraction(0)})
+        return value if exact.sign(defined) else None
+
+    def _range(self, level: int) -> dict[int, Ends]:
+        """For each sign of u, the part's values where |u| <= 2^-level."""
+        if level not in self._ranges:
+            germs, sides = self._germs(level)
+            centre = {} if self.own_value is None else {0: exact.enclose(self.own_value, 384).ends()}
+            self._ranges[level] = {side: germs.range(germ).ends() for side, germ in sides.items()} | centre
+        return self._ranges[level]
 
     def enclosure(self, u: Intervals) -> Intervals:
-        """The part's values for u != 0 in these intervals."""
+        """The part's values for u in these intervals."""
         arithmetic, sizes = u.arithmetic, u.magnitude.astype(float)
-        levels = np.array(_LEVELS)
-        reached = (sizes[..., None] < 0.5**levels).sum(axis=-1)
-        values = u.hull(arithmetic.between(None, None))
+        reached = (sizes[..., None] < 0.5 ** np.array(_LEVELS)).sum(axis=-1)
+        possible = {-1: u.lo < 0, 0: (u.lo <= 0) & (u.hi >= 0), 1: u.hi > 0}
+        values, seen = u.hull(arithmetic.between(None, None)), np.zeros(u.shape, dtype=bool)
         for count in np.unique(reached[reached > 0]):
-            if (level := _LEVELS[count - 1]) not in self._ranges:
-                germs, sides = self._germs(level)
-                self._ranges[level] = germs.range(sides[0]).hull(germs.range(sides[-1])).ends()
-            values = arithmetic.between(*self._ranges[level]).where(reached == count, values)
+            for side, ends in self._range(_LEVELS[count - 1]).items():
+                here, found = (reached == count) & possible[side], arithmetic.between(*ends)
+                values, seen = values.hull(found).where(seen, found).where(here, values), seen | here
         return values
 
 
@@ -112,14 +156,33 @@ def _filled(terms: Sequence[Term], anchor: Term, centre: Fraction, number: int) 
     return [stand_in(own) * rest for own, rest in parts], list(fills.values())
 
 
-def fill(terms: Sequence[Term]) -> tuple[list[Term], list[Fill]]:
-    """The terms with stand-ins for their parts that have a removable hole, and those parts."""
-    terms, fills = list(terms), list[Fill]()
+def _over_each_factor(node: Term, args: list[Term]) -> Term:
+    """1/(a b) as (1/a) (1/b), as each factor may have a hole of its own."""
+    if _is_singular(node) and node.data != "log" and node.data % 1 == 0:
+        scale, inner, shift = stretched(args[0])
+        if inner.op == "product" and not shift:
+            a, b, c = (apply(node.data, factor) for factor in (*inner.args, scale))
+            return a * b * c
+    return rebuild(node, args)
+
+
+def fill(originals: Sequence[Term]) -> tuple[list[Term], list[Fill]]:
+    """The terms with stand-ins for their parts that have a hole with finite limits, and those parts."""
+    terms, fills = fold(originals, _over_each_factor), list[Fill]()
     for base in dict.fromkeys(node.args[0] for node in postorder(terms) if _is_singular(node)):
         with suppress(Undecided):
             if base in postorder(terms) and (hole := _hole_of(base)):
                 changed, more = _filled(terms, *hole, len(fills))
                 nested = {f.stand_in for f in fills} & set(variables([hole[0]]))
-                if not nested and all(found.is_removable for found in more):
+                if not nested and all(found.limits for found in more):
                     terms, fills = changed, fills + more
-    return terms, fills
+    return terms if fills else list(originals), fills
+
+
+def mended(terms: Sequence[Term]) -> tuple[list[Term], list[Term]]:
+    """The terms with each removable hole filled by its limit, and the u that is 0 on each of those holes."""
+    terms, fills = fill(terms)
+    removable = [f for f in fills if f.own_value is None and not exact.compare(f.limits[0], f.limits[-1])]
+    parts = {f.stand_in: f.part for f in fills}
+    parts |= {f.stand_in: select(f.u, f.part, f.limits[0], f.part) for f in removable}
+    return replace(terms, parts), [f.u for f in removable]

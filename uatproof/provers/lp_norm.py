@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -17,13 +16,15 @@ from uatproof.algebra.term import ZERO, Real, Term, lift, plain, total
 from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Bounded, Location, verdict_of
 from uatproof.provers import rays
-from uatproof.provers.boxes import STORED_VALUES, Numbers, Search, method_of
+from uatproof.provers.boxes import Numbers, Search, method_of, room_for, spread
 from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.provers.patches import Patch, Stretch, parts
 from uatproof.provers.premises import Premises
 from uatproof.provers.rewriting import is_zero
 from uatproof.provers.singularities import Survey, unbounded
 from uatproof.provers.supremum import Bound
+
+_MOST_PATCHES = 4096
 
 
 def _sum(values: Numbers, *, up: bool) -> Bound:
@@ -32,14 +33,11 @@ def _sum(values: Numbers, *, up: bool) -> Bound:
     if values.dtype == object:
         return sum(values, Fraction(0))
     # The terms are not negative, so a sum in any order is off by a factor within 1 +- n 2^-52.
-    found = float(values.sum())
-    return (
-        Fraction(found) * (1 + Fraction(len(values) * (1 if up else -1), 2**52))
-        if math.isfinite(found)
-        else math.inf
-        if up
-        else Fraction(0)
-    )
+    with np.errstate(over="ignore"):
+        found = float(values.sum())
+    if not math.isfinite(found):
+        return math.inf if up else Fraction(0)
+    return Fraction(found) * (1 + Fraction(len(values) if up else -len(values), 2**52))
 
 
 class _Integral:
@@ -64,11 +62,11 @@ class _Integral:
                     break
         return None
 
-    def step(self) -> None:
+    def step(self, room: int) -> None:
         search = self.search
         chosen, others = search.boxes.best(search.batch)
-        if not search.can_split(chosen.best(1)[0]) or search.boxes.footprint > STORED_VALUES:
-            self.stuck = search.boxes.footprint > STORED_VALUES or not search.sharpen()
+        if not search.can_split(chosen.best(1)[0]) or search.boxes.footprint > room:
+            self.stuck = search.boxes.footprint > room or not search.sharpen()
             return
         # Leave the boxes that are far less vague than the worst, and those too small to split.
         worst = chosen.scores[0].max()
@@ -85,23 +83,24 @@ class _Integral:
             if found and (part := found[0].integral(found[1][0])) is not None:
                 low, high = part.at_least(0).ends()
                 lows[i], highs[i] = search.below(low or Fraction(0)), math.inf if high is None else -search.below(-high)
-        top = int(np.argmax(highs - lows))
+        widths = spread(lows, highs)
+        top = int(np.argmax(widths))
         rounding = search.values(search.probes(boxes[[top]])).range.width.item()
-        search.boxes = others + chosen[~wanted] + boxes.scored(highs - lows, lows, highs)
+        search.boxes = others + chosen[~wanted] + boxes.scored(widths, lows, highs)
         self.lower = max(self.lower, _sum(search.boxes.scores[1], up=False))
         self.upper = min(self.upper, _sum(search.boxes.scores[2], up=True))
-        blurred = rounding * 4 > means[[top]].width.item() and (highs - lows)[top] >= search.boxes.scores[0].max()
+        blurred = rounding * 4 >= means[[top]].width.item() and widths[top] >= search.boxes.scores[0].max()
         if blurred and self.upper > self.lower * (1 + Fraction(1, 2 ** (search.arithmetic.bits - 12))):
-            self.stuck = not search.sharpen()
+            self.stuck = not search.sharpen([math.inf, 0.0, math.inf])
 
 
 class LpNorm:
     """At every moment, the integral of the errors' p-th powers lies between the sums of the parts' bounds."""
 
-    def __init__(self, claim: Approximation, premises: Premises, errors: Sequence[Term], survey: Survey) -> None:
+    def __init__(self, claim: Approximation, premises: Premises, survey: Survey) -> None:
         assert claim.power is not None
-        self.claim, self.power, self.errors, self.survey = claim, claim.power, errors, survey
-        powers = [(error if self.power % 2 == 0 else absolute(error)) ** self.power for error in errors]
+        self.claim, self.power, self.errors, self.survey = claim, claim.power, survey.errors, survey
+        powers = [(error if self.power % 2 == 0 else absolute(error)) ** self.power for error in self.errors]
         self.integrand = choose(all_of([survey.outside_holes, premises.assumed]), total(powers), ZERO)
         self.exact_part: Real = Fraction(0)
         self.integrals: list[_Integral] = []
@@ -110,7 +109,7 @@ class LpNorm:
 
     def _cover(self) -> None:
         values, all_vanish = list[Real](), all(map(is_zero, self.errors))
-        for part in parts(self.claim.setting.space, [self.integrand], keep_unused=True):
+        for part in parts(self.claim.setting.space, [self.integrand], integrating=True):
             if isinstance(part, Stretch) and not isinstance(p := part.cell.functions[0], Term):
                 low, high = part.cell.start[0], part.cell.end[0]
                 if not p or (low is not None and high is not None):
@@ -121,6 +120,8 @@ class LpNorm:
                 if patch.intervals and not (all_vanish or patch.originals[0] is ZERO or is_zero(patch.originals[0])):
                     self.integrals.append(_Integral(patch))
                     self.pole = self.pole or self.integrals[-1].divergence()
+            if len(self.integrals) > _MOST_PATCHES:
+                raise Undecided("the domain has too many parts to integrate over")
         self.exact_part, self.covered = exact.simplified(plain(total(values))), True
 
     def _root(self, value: Real) -> Real:
@@ -132,9 +133,8 @@ class LpNorm:
         lower = max(low, Fraction(0)) + sum(Fraction(integral.lower) for integral in self.integrals)
         uppers = [Fraction(integral.upper) for integral in self.integrals if integral.upper != math.inf]
         finite = self.covered and len(uppers) == len(self.integrals)
-        return exact.bounds(self._root(lower), accuracy)[0], exact.bounds(self._root(high + sum(uppers)), accuracy)[
-            1
-        ] if finite else math.inf
+        upper = exact.bounds(self._root(high + sum(uppers)), accuracy)[1] if finite else math.inf
+        return exact.bounds(self._root(lower), accuracy)[0], upper
 
     def verdict(self) -> bool | None:
         claim, (lower, upper) = self.claim, self._bounds()
@@ -155,11 +155,12 @@ class LpNorm:
         with suppress(clock.OutOfTime):
             self._cover()
             while self.verdict() is None:
-                vaguest = max(self.integrals, key=lambda integral: integral.upper - integral.lower, default=None)
+                vaguest = max(self.integrals, key=lambda part: spread(part.lower, part.upper), default=None)
                 if vaguest is None or vaguest.stuck:
                     return "the enclosure cannot be narrowed further"
-                vaguest.step()
-                clock.report(method_of([integral.search for integral in self.integrals]))
+                searches = [integral.search for integral in self.integrals]
+                vaguest.step(room_for(vaguest.search, searches))
+                clock.report(method_of(searches))
         return OUT_OF_TIME
 
     def result(self, reason: str) -> Bounded:

@@ -5,18 +5,22 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+from uatproof import clock
 from uatproof.algebra.exact import Point, Undecided
-from uatproof.algebra.graph import postorder
+from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.piecewise import Cell, TooManyPieces, cells
-from uatproof.algebra.term import Real, Term, lift, plain, substitute, variable, variables
+from uatproof.algebra.program import bend
+from uatproof.algebra.term import Real, Term, lift, plain, rebuild, select, stretched, substitute, variable, variables
 from uatproof.model.domain import Interval, Space
 from uatproof.provers.simple_points import simple_values
 
 _PIECES = 200
+_BLOCKS = 1024
 _POLYNOMIAL_PIECES = 2**17
 
 
@@ -119,27 +123,61 @@ def is_piecewise_polynomial(terms: Sequence[Term]) -> bool:
     return all(isinstance(f, Fraction) and f.denominator == 1 and f > 0 for f in applied)
 
 
-def parts(space: Space, terms: Sequence[Term], *, keep_unused: bool = False) -> Iterator[Patch | Stretch]:
-    """Cover the space. A continuous variable that the terms ignore is fixed, unless it is to be kept."""
-    for setting in space.settings():
-        here = substitute(terms, setting)
-        used = {x.data for x in variables(here)}
-        moving = {name: axis for name, axis in space.continuous.items() if keep_unused or name in used}
-        fixed = setting | {
-            name: simple_values(axis)[0] for name, axis in space.continuous.items() if name not in moving
-        }
+def _stretches(fixed: Point, name: str, interval: Interval, terms: Sequence[Term]) -> list[Stretch]:
+    """None at all if they are too many, or take most of the time that is left."""
+    most = _POLYNOMIAL_PIECES if is_piecewise_polynomial(terms) else _PIECES
+    with suppress(TooManyPieces, Undecided), clock.attempt(0.7 * clock.remaining()):
+        return [Stretch(fixed, name, cell) for cell in cells(terms, variable(name), *interval.edges, most)]
+    return []
+
+
+def _slabs(name: str, interval: Interval, terms: Sequence[Term], most: int) -> list[tuple[Cell, list[Term]]]:
+    """Cut one axis at the jumps that depend on it alone, and give the terms without those jumps on each cell.
+
+    However small a box across a jump is, each unit there is enclosed as if it could take either value by itself.
+    """
+    x = variable(name)
+    jumps = [n for n in postorder(terms) if n.op == "select" and stretched(n.args[0])[1] is x and not bend(n)]
+
+    def on(cell: Cell) -> list[Term]:
+        taken = {jump: int(number.data) for jump, number in zip(jumps, cell.terms(x))}
+        return fold(terms, lambda node, args: args[taken[node]] if node in taken else rebuild(node, args))
+
+    choices = [select(jump.args[0], *(jump.args.index(branch, 1) for branch in jump.args[1:])) for jump in jumps]
+    with suppress(TooManyPieces, Undecided):
+        return [(cell, on(cell)) for cell in cells(choices, x, *interval.edges, most)] if jumps else []
+    return []
+
+
+def _parts(
+    fixed: Point, axes: Mapping[str, Interval], terms: Sequence[Term], most: int, *, integrating: bool
+) -> Iterator[Patch | Stretch]:
+    used = {x.data for x in variables(terms)}
+    moving = {name: axis for name, axis in axes.items() if integrating or name in used}
+    fixed = {**fixed, **{name: simple_values(axis)[0] for name, axis in axes.items() if name not in moving}}
+    for name, interval in moving.items():
         if len(moving) == 1:
-            [(name, interval)] = moving.items()
-            try:
-                most = _POLYNOMIAL_PIECES if is_piecewise_polynomial(here) else _PIECES
-                found = cells(here, variable(name), *interval.edges, most)
-            except (TooManyPieces, Undecided):
-                pass
-            else:
-                yield from (Stretch(fixed, name, cell) for cell in found)
-                continue
-        for intervals in itertools.product(*map(_halves, moving.values())):
-            yield Patch(fixed, dict(zip(moving, intervals)), here)
+            if stretches := _stretches(fixed, name, interval, terms):
+                yield from stretches
+                return
+        elif slabs := _slabs(name, interval, terms, most):
+            for cell, there in slabs:
+                share = most // len(slabs)
+                if not cell.is_point:
+                    rest = {**moving, name: Interval.between(cell.start, cell.end)}
+                    yield from _parts(fixed, rest, there, share, integrating=integrating)
+                elif not integrating:
+                    point, rest = {name: cell.start[0]}, {other: i for other, i in moving.items() if other != name}
+                    yield from _parts({**fixed, **point}, rest, substitute(there, point), share, integrating=False)
+            return
+    for intervals in itertools.product(*map(_halves, moving.values())):
+        yield Patch(fixed, dict(zip(moving, intervals)), terms)
+
+
+def parts(space: Space, terms: Sequence[Term], *, integrating: bool = False) -> Iterator[Patch | Stretch]:
+    """Cover the space. A continuous variable that the terms ignore is fixed, except in an integral."""
+    for setting in space.settings():
+        yield from _parts(setting, space.continuous, substitute(terms, setting), _BLOCKS, integrating=integrating)
 
 
 def patches(space: Space, terms: Sequence[Term]) -> Iterator[Patch]:

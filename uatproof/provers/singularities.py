@@ -13,14 +13,14 @@ from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.germs import Germs
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, any_of, compare, implies
-from uatproof.algebra.term import ONE, Real, Term, is_partial, variable, variables
+from uatproof.algebra.term import ONE, ZERO, Real, Term, is_partial, plain, variable, variables
 from uatproof.arithmetic.rational import rounded
 from uatproof.model.domain import Space
 from uatproof.model.evidence import Bounded, Location
 from uatproof.model.expression import Expr
 from uatproof.provers import rays
 from uatproof.provers.decide import decide
-from uatproof.provers.fills import fill
+from uatproof.provers.fills import has_value, mended
 from uatproof.provers.goal import Fails, Goal, Holds
 from uatproof.provers.patches import Patch
 from uatproof.provers.premises import Premises
@@ -34,19 +34,24 @@ _RAYS = 32
 class Survey:
     """Where the errors have no value. Outside the holes, they are defined on the whole domain, unless in doubt."""
 
+    errors: list[Term]
+    """With their seams filled."""
     holes: list[Point] = field(default_factory=list)
-    limits: list[Sequence[Real]] = field(default_factory=list)
-    """The values that fill each hole."""
+    values: list[Sequence[Real]] = field(default_factory=list)
+    """The errors that fill each hole. An integral needs none."""
+    seams: list[Term] = field(default_factory=list)
+    """In several inputs, the formulas have holes where one of these is 0."""
     pole: Location | None = None
     doubt: str = ""
 
-    seams: list[Term] = field(default_factory=list)
-    """In several inputs, the holes lie where one of these is 0."""
-
     @property
     def outside_holes(self) -> Term:
-        points = (any_of(compare(variable(name), "!=", x) for name, x in hole.items()) for hole in self.holes)
-        return all_of([*points, *(compare(u, "!=", 0) for u in self.seams)])
+        return all_of(any_of(compare(variable(name), "!=", x) for name, x in hole.items()) for hole in self.holes)
+
+    @property
+    def on_filled_seam(self) -> Term:
+        on_seam = any_of(compare(u, "==", 0) for u in self.seams)
+        return all_of([on_seam, has_value(self.errors)]) if self.seams else on_seam
 
 
 def unbounded(at: Location) -> Bounded:
@@ -115,18 +120,49 @@ def _sides(space: Space, terms: Sequence[Term], point: Point) -> list[Sequence[R
     return [side for side in seen if side != "outside"]
 
 
-def _common_limits(sides: Sequence[Sequence[Real] | str]) -> Sequence[Real] | None:
-    limits = [side for side in sides if not isinstance(side, str)]
-    agree = all(not exact.compare(a, b) for side in limits for a, b in zip(side, limits[0]))
-    return limits[0] if limits and agree and len(limits) == len(sides) else None
+def _differences(values: Sequence[Term]) -> list[Term]:
+    """The errors, from a list of the outputs and then their targets."""
+    return [output - target for output, target in zip(values, values[len(values) // 2 :])]
 
 
-def _seam_through(premises: Premises, errors: Sequence[Term], point: Point) -> Term | None:
-    """The u of a part such as sin(u)/u that has its hole at the point, if some of the domain lies off that hole."""
-    for found in fill(errors)[1]:
-        if not exact.sign(exact.evaluate([found.u], point)[0]):
-            return found.u if isinstance(decide(premises.goal(compare(found.u, "==", 0))), Fails) else None
-    return None
+def _filling(premises: Premises, formulas: Sequence[Expr], conditions: Sequence[Term], hole: Point) -> list[Real]:
+    """The errors at a hole in one input; none if it is not removable.
+
+    A formula that has a value there keeps it, and any other takes its limit. Only where it has neither, as when
+    two poles cancel, does the error take its own limit.
+    """
+
+    def limit(term: Term) -> Real | None:
+        sides = _sides(premises.setting.space, [*conditions, term], hole)
+        found = [side[0] for side in sides if not isinstance(side, str)]
+        return found[0] if 0 < len(found) == len(sides) and not exact.compare(found[0], found[-1]) else None
+
+    terms = premises.lowering.values(formulas)
+    own = [
+        exact.evaluate([term], hole)[0] if exact.holds(premises.lowering.defined([formula]), hole) else limit(term)
+        for formula, term in zip(formulas, terms)
+    ]
+    errors = [
+        limit(error) if output is None or target is None else plain(output - target)
+        for error, output, target in zip(_differences(terms), own, own[len(own) // 2 :])
+    ]
+    known = [error for error in errors if error is not None]
+    return known if len(known) == len(errors) else []
+
+
+def _fill_seam(found: Survey, premises: Premises, values: Sequence[Term], point: Point) -> bool:
+    """Fill a part such as sin(u)/u that has its hole at the point, if some of the domain lies off that hole.
+
+    As in one input, the outputs and the targets are filled one by one if they can be, and else the errors.
+    """
+    for terms in values, [*(errors := _differences(values)), *[ZERO] * len(errors)]:
+        filled, seams = mended(terms)
+        for u in seams if exact.holds(has_value(filled), point) else ():
+            is_here = u not in found.seams and not exact.sign(exact.evaluate([u], point)[0])
+            if is_here and isinstance(decide(premises.goal(compare(u, "==", 0))), Fails):
+                found.errors, found.seams = _differences(filled), [*found.seams, u]
+                return True
+    return False
 
 
 def _refuse_undefined_region(premises: Premises, formulas: Sequence[Expr], defined: Goal, pole: Point) -> None:
@@ -138,13 +174,18 @@ def _refuse_undefined_region(premises: Premises, formulas: Sequence[Expr], defin
         raise premises.undefined(formulas, goal, found.point if isinstance(found, Fails) else pole)
 
 
-def survey(premises: Premises, formulas: Sequence[Expr], errors: Sequence[Term], *, integrating: bool) -> Survey:
-    """Find where the formulas are undefined. For an integral over one input, any isolated point is a hole."""
-    space, defined, found = premises.setting.space, premises.lowering.defined(formulas), Survey()
+def survey(premises: Premises, formulas: Sequence[Expr], *, integrating: bool) -> Survey:
+    """Find where the outputs, and then their targets, are undefined.
+
+    For an integral over one input, any isolated point is a hole.
+    """
+    space, defined = premises.setting.space, premises.lowering.defined(formulas)
+    values = premises.lowering.values(formulas)
+    found = Survey(_differences(values))
     inside = all_of([*(axis.holds(variable(name)) for name, axis in space.continuous.items()), premises.assumed])
-    terms = [inside, defined, *errors]
+    terms = [inside, defined, *found.errors]
     while defined is not ONE:
-        goal = premises.goal(implies(found.outside_holes, defined))
+        goal = premises.goal(implies(found.outside_holes, any_of([found.on_filled_seam, defined])))
         outcome = decide(goal)
         if isinstance(outcome, Holds):
             break
@@ -152,20 +193,22 @@ def survey(premises: Premises, formulas: Sequence[Expr], errors: Sequence[Term],
             found.pole = _pole_between(terms, outcome.near) if outcome.near and not integrating else None
             found.doubt = f"it is not known whether the error is defined on the whole domain: {outcome.reason}"
             break
-        point, sides = outcome.point, _sides(space, terms, outcome.point)
-        if len(space.continuous) > 1 and (seam := _seam_through(premises, errors, point)) is not None:
-            found.seams.append(seam)
-        elif len(space.continuous) == 1 and "undefined" in sides:
+        point = outcome.point
+        if len(space.continuous) > 1 and _fill_seam(found, premises, values, point):
+            continue
+        sides = _sides(space, terms, point)
+        if len(space.continuous) == 1 and "undefined" in sides:
             raise premises.undefined(formulas, goal, point)
-        elif "pole" in sides and not integrating:
+        if "pole" in sides and not integrating:
             _refuse_undefined_region(premises, formulas, goal, point)
             found.pole = point
             break
-        elif len(space.continuous) == 1 and sides and (integrating or _common_limits(sides)):
-            found.holes.append(point)
-            found.limits.append(_common_limits(sides) or [])
-        else:
+        is_isolated = len(space.continuous) == 1 and bool(sides)
+        filling = _filling(premises, formulas, [inside, defined], point) if is_isolated and not integrating else []
+        if not (filling or (is_isolated and integrating)):
             raise premises.undefined(formulas, goal, point)
+        found.holes.append(point)
+        found.values.append(filling)
     return found
 
 

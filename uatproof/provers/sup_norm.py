@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -12,11 +13,11 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, implies, within
-from uatproof.algebra.term import ZERO, Real, Term, is_algebraic
+from uatproof.algebra.term import ZERO, Real, Term, is_algebraic, substitute
 from uatproof.arithmetic.rational import bits, simplest_between
 from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Bounded, verdict_of
-from uatproof.provers.boxes import method_of
+from uatproof.provers.boxes import method_of, room_for
 from uatproof.provers.decide import decide
 from uatproof.provers.extrema import Peak, Peaks, polynomial_peaks, size_of
 from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds
@@ -28,23 +29,31 @@ from uatproof.provers.supremum import Bound, Supremum
 
 _SOLVER_NODES = 400
 _FEW_PATCHES = 2
+_FEW_POINTS, _MANY_POINTS = 2**10, 2**16
+_HELD_TERMS = 2**18
+"""How large the patches that are searched together may be in all, which bounds their memory."""
+_STEPS_PER_PATCH = 32
 _POLISH_SECONDS = 0.4
 
 
 class SupNorm:
     """At every moment, lower <= sup |errors| <= upper."""
 
-    def __init__(self, claim: Approximation, premises: Premises, errors: Sequence[Term], survey: Survey) -> None:
-        self.claim, self.errors, self.survey = claim, errors, survey
+    def __init__(self, claim: Approximation, premises: Premises, survey: Survey) -> None:
+        self.claim, self.errors, self.survey = claim, survey.errors, survey
         self.space, self.assumed = claim.setting.space, all_of([survey.outside_holes, premises.assumed])
         self.peaks, self.searches = Peaks(), list[Supremum]()
         self._slack = claim.gap * Fraction(9, 10) if claim.limit is None else Fraction(0)
         self._covered = False
         """Whether the peaks and the searches account for the whole domain yet."""
+        self._dropped: Bound = Fraction(0)
+        """A bound on the searches that are no longer kept."""
         self._ceiling: Real | None = None
         """A bound that the provers of conditions proved, and how."""
         self._ceiling_method = ""
-        self._filled = [Peak(size_of(v), hole) for hole, values in zip(survey.holes, survey.limits) for v in values]
+        for hole, values in zip(survey.holes, survey.values):
+            for value in values:
+                self.peaks.offer(Peak(size_of(value), hole))
 
     def _needs_search(self, patch: Patch) -> bool:
         """Whether the patch is left over once it has been looked at exactly."""
@@ -60,21 +69,39 @@ class SupNorm:
             self.peaks.offer(Peak(None, pole, attained=False))
         return True
 
+    def _parts(self) -> Iterable[Patch | Stretch]:
+        terms = [self.assumed, *self.errors]
+        if self.space.continuous:
+            return parts(self.space, terms)
+        return (Patch(point, {}, substitute(terms, point)) for point in self.peaks.contenders(self.space, terms))
+
+    def _make_room(self, patches: Sequence[Patch]) -> None:
+        """Search these patches for a while, and keep only their bound and the search with the best point."""
+        self.searches += [Supremum(patch, self._slack, alone=False) for patch in patches]
+        self._search(_STEPS_PER_PATCH * len(patches))
+        best = max(self.searches, key=lambda search: search.lower)
+        self._dropped = max([self._dropped, *(search.upper for search in self.searches if search is not best)])
+        self.searches = [best]
+
     def _cover(self) -> None:
-        waiting: list[Patch] = []
-        for peak in self._filled:
-            self.peaks.offer(peak)
-        for count, part in enumerate(parts(self.space, [self.assumed, *self.errors])):
+        """Account for the whole domain, unless a verdict comes first."""
+        waiting, held = list[Patch](), 0
+        for count, part in enumerate(self._parts(), 1):
             clock.tick()
             clock.report(f"{count:,} pieces")
             if isinstance(part, Stretch) and (peaks := polynomial_peaks(part)) is not None:
                 for peak in peaks:
                     self.peaks.offer(peak)
             else:
-                waiting += filter(self._needs_search, part.patches() if isinstance(part, Stretch) else [part])
-            if self.peaks.unbounded:
+                for patch in filter(self._needs_search, part.patches() if isinstance(part, Stretch) else [part]):
+                    waiting.append(patch)
+                    held += 256 + sum(len(node.args) for node in postorder(patch.originals))
+            if held > _HELD_TERMS and len(waiting) > _FEW_PATCHES:
+                self._make_room(waiting)
+                waiting, held = [], 0
+            if self.peaks.unbounded or (count % _FEW_POINTS == 0 and self.verdict() is False):
                 return
-        self.searches = [Supremum(patch, self._slack, alone=len(waiting) <= _FEW_PATCHES) for patch in waiting]
+        self.searches += [Supremum(patch, self._slack, alone=len(waiting) <= _FEW_PATCHES) for patch in waiting]
         self._covered = True
 
     @property
@@ -83,7 +110,8 @@ class SupNorm:
 
     @property
     def _inexact_upper(self) -> Bound:
-        return max([self.peaks.unranked, *(search.upper for search in self.searches)]) if self._covered else math.inf
+        uppers = [self.peaks.unranked, self._dropped, *(search.upper for search in self.searches)]
+        return max(uppers) if self._covered else math.inf
 
     @property
     def lower(self) -> Fraction:
@@ -111,17 +139,16 @@ class SupNorm:
                 return True
         return None
 
-    def _search(self) -> None:
-        """Split boxes until there is a verdict or none is left to split."""
+    def _search(self, steps: float = math.inf) -> None:
+        """Split boxes until there is a verdict, or no box or step is left."""
         claim = self.claim
         limit = None if claim.limit is None else exact.bounds(claim.limit, 1000)[0]
-        while self.searches and self.verdict() is None:
+        while self.searches and steps and self.verdict() is None:
             highest = max(self.searches, key=lambda search: search.pending)
             if highest.pending < 0:
                 return
-            highest.step(
-                self.lower * (1 + self._slack) if limit is None else limit, strict=claim.strict
-            )
+            room, steps = room_for(highest.search, [search.search for search in self.searches]), steps - 1
+            highest.step(self.lower * (1 + self._slack) if limit is None else limit, room, strict=claim.strict)
             clock.report(f"error between {_rough(self.lower)} and {_rough(self.upper)}")
 
     def _goal(self, limit: Real) -> Goal:
@@ -142,8 +169,6 @@ class SupNorm:
     def _consult(self) -> str:
         """Ties, jumps and errors of exactly 0 defeat enclosures. Ask about the limit, or bisect the gap."""
         if self.claim.limit is not None:
-            if self.claim.strict and self.survey.seams:
-                return "the error may reach the limit where its holes are filled"
             return self._ask(self.claim.limit)
         while self.verdict() is None:
             lower = self.lower
@@ -156,14 +181,31 @@ class SupNorm:
                 return reason
         return ""
 
+    def _spare_enumeration(self) -> None:
+        """On many points, the solver settles a limit or an error of 0 sooner; on very many, also the gap."""
+        for first in itertools.islice(self.peaks.contenders(self.space, [self.assumed, *self.errors]), 1):
+            if exact.holds(self.assumed, first):
+                self.peaks.offer_point(first, self.errors)
+        if self.claim.limit is None and self.space.combinations <= _MANY_POINTS:
+            self._ask(Fraction(0))
+        else:
+            self._consult()
+
+    def _may_tie(self) -> bool:
+        """Whether what is left to search is of a kind that enclosures may never settle."""
+        left = [term for search in self.searches for term in search.patch.originals]
+        return self.claim.limit is not None or is_algebraic(left) or any(n.op == "select" for n in postorder(left))
+
     def run(self) -> str:
         """Work until there is a verdict. Returns the reason if there is none."""
         terms, seconds, reason = [self.assumed, *self.errors], 0.25, ""
-        nodes = postorder(terms)
-        has_ties = self.claim.limit is not None or is_algebraic(terms) or any(node.op == "select" for node in nodes)
-        consult = has_ties and len(nodes) <= _SOLVER_NODES
         with suppress(clock.OutOfTime):
-            self._cover()
+            if not self.space.continuous and self.space.combinations > _FEW_POINTS and is_algebraic(terms):
+                with clock.attempt(clock.remaining() / 2):
+                    self._spare_enumeration()
+            if self.verdict() is None:
+                self._cover()
+            consult = self._may_tie() and len(postorder(terms)) <= _SOLVER_NODES
             while self.verdict() is None:
                 clock.tick()
                 with clock.attempt(seconds if consult else clock.remaining()):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,13 @@ from uatproof.algebra.identities import vanishes
 from uatproof.algebra.logic import conjuncts
 from uatproof.algebra.program import Program, truth
 from uatproof.algebra.term import ONE, Term, variable
+from uatproof.arithmetic.doubles import DOUBLES
+from uatproof.arithmetic.intervals import Points
 from uatproof.arithmetic.rational import rounded
 from uatproof.arithmetic.taylor import Taylor
 from uatproof.provers import rays
-from uatproof.provers.boxes import STORED_VALUES, Boxes, Numbers, Search
-from uatproof.provers.ceilings import ceiling
+from uatproof.provers.boxes import Boxes, Numbers, Search, spread
+from uatproof.provers.ceilings import Sides, ceiling
 from uatproof.provers.patches import Patch
 
 Bound = Fraction | float
@@ -53,7 +56,8 @@ class Supremum:
         self._slack = slack
         self.patch, self._errors = patch, list(range(1, len(patch.terms)))
         self._constraints = _non_negative(patch.originals[0]) if len(patch.intervals) > 1 else []
-        self.search = Search(patch, [*patch.originals, *self._constraints], [math.inf], alone=alone)
+        self._sides = Sides([*patch.originals, *self._constraints])
+        self.search = Search(patch, [*patch.originals, *self._constraints, *self._sides.signs], [math.inf], alone=alone)
         self.lower = Fraction(0)
         self.point: Point | None = None
         """The error is at least ``lower`` here."""
@@ -70,11 +74,30 @@ class Supremum:
         self._retired = max(self._retired, _bound(retired.scores.max(initial=0)))
         self.search.boxes, self.pending = kept, _bound(kept.scores.max(initial=-1))
 
-    def _uppers(self, boxes: Boxes, models: Taylor) -> Numbers:
+    def _ceilings(self, models: Taylor) -> Points:
         errors = models[self._errors]
         constraints = [models[[len(self.patch.terms) + i]] for i in range(len(self._constraints))]
-        sizes = np.maximum(*(ceiling(side, constraints) for side in (errors, -errors))).max(axis=0)
-        uppers = np.minimum(self.search.numbers(sizes, up=True), boxes.scores[0])
+        return np.asarray(np.maximum(*(ceiling(side, constraints) for side in (errors, -errors))).max(axis=0))
+
+    @cached_property
+    def _sided(self) -> Search:
+        return Search(self.patch, self._sides.terms, [0.0], given=list(self._sides.signs.values()))
+
+    def _across_jumps(self, boxes: Boxes, models: Taylor, level: Bound) -> Boxes:
+        """Lower the bounds that are above the level: each point of a box falls under one of its cases."""
+        if not self._sides.signs or self.search.arithmetic is not DOUBLES or self._sided.arithmetic is not DOUBLES:
+            return boxes
+        high = np.flatnonzero(boxes.scores[0] >= level)
+        indices, cases = self._sides.cases(models.range[-len(self._sides.signs) :, high])
+        owners, uppers, count = high[indices], boxes.scores[0].copy(), 2 * self._sided.batch
+        uppers[owners] = 0
+        for i in range(0, len(owners), count):
+            sided = self._sided.models(boxes[owners[i : i + count]], np.array(cases[i : i + count], dtype=float).T)
+            np.maximum.at(uppers, owners[i : i + count], np.where(truth(sided)[1][0], 0, self._ceilings(sided)))
+        return boxes.scored(np.minimum(uppers, boxes.scores[0]))
+
+    def _uppers(self, boxes: Boxes, models: Taylor) -> Numbers:
+        uppers = np.minimum(self.search.numbers(self._ceilings(models), up=True), boxes.scores[0])
         if self.search.dimensions == 1:
             for i in range(len(boxes)):
                 is_open = any(not self.patch.closed[0][end] for end in boxes.ends_touched(i))
@@ -92,7 +115,8 @@ class Supremum:
         corners = np.where(rising, boxes.centres + boxes.radii, boxes.centres - boxes.radii)
         closed = np.array(self.patch.closed)
         excluded = ((corners == 0) & ~closed[:, :1]) | ((corners == 1) & ~closed[:, 1:])
-        return np.asarray(np.where(excluded, corners + (boxes.centres - corners) / 256, corners))
+        inward = corners + (boxes.centres - corners) / 256
+        return np.asarray(np.where(excluded, np.where(inward == corners, boxes.centres, inward), corners))
 
     def _try(self, points: Numbers) -> tuple[Numbers, Numbers]:
         """Raise the lower bound by the errors at these points, and return the enclosures of their sizes."""
@@ -116,11 +140,16 @@ class Supremum:
         picked = np.array([top, *possible[np.argsort(promise)[-count:]]])
         points = [search.probes(boxes)[:, picked], self._corners(boxes, models)[:, picked]]
         lows, highs = self._try(np.concatenate(points, axis=1))
-        excess = boxes.scores[0, top] - search.below(self.lower)
+        excess = spread(search.below(self.lower), boxes.scores[0, top])
         is_open = boxes.scores[0, top] > max(level, search.below(self.lower * (1 + self._slack)))
-        return bool(is_open and (highs[0] == math.inf or 4 * (highs[0] - lows[0]) > excess))
+        # Once mpmath is in use, its next precision costs little more, so it is taken as soon as the gap calls for it.
+        rounding = spread(lows[0], highs[0])
+        is_coarse = (
+            DOUBLES.bits < search.arithmetic.bits < 128 and rounding > self.lower / 2**20 and search.examined > 8
+        )
+        return bool(is_open and (is_coarse or rounding == math.inf or 4 * rounding > excess))
 
-    def step(self, enough: Fraction, *, strict: bool) -> None:
+    def step(self, enough: Fraction, room: int, *, strict: bool) -> None:
         """Split the highest boxes once. A box is retired when its bound is at most ``enough``, or below it."""
         search, is_first = self.search, not self.search.examined
         level = search.below(enough)
@@ -131,7 +160,7 @@ class Supremum:
             return
         boxes = search.split(chosen)
         models = search.models(boxes)
-        boxes = boxes.scored(self._uppers(boxes, models))
+        boxes = self._across_jumps(boxes.scored(self._uppers(boxes, models)), models, level)
         possible = np.flatnonzero(~truth(models)[1][0])
         blurred = len(possible) > 0 and self._sample(boxes, models, possible, level)
         if is_first and not self.lower and all(map(vanishes, self.patch.originals[1:])):
@@ -139,11 +168,11 @@ class Supremum:
         everything = others + boxes[possible]
         done = everything.scores[0] < level if strict and level else everything.scores[0] <= level
         kept, retired = everything[~done], everything[done]
-        if kept.footprint > STORED_VALUES:
+        if kept.footprint > room:
             kept, dropped = kept.best(len(kept) // 2)
             retired += dropped
         self._keep(kept, retired)
-        if blurred and len(kept) and not search.sharpen():
+        if blurred and len(kept) and not search.sharpen([self.pending]):
             self._keep(kept[:0], kept)
 
     def shorten(self, enough: Fraction) -> None:
