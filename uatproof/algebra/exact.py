@@ -15,8 +15,10 @@ from typing import TYPE_CHECKING
 
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.identities import vanishes
-from uatproof.algebra.term import LARGEST_BITS, Real, Term, is_algebraic, lift, plain, rebuild
+from uatproof.algebra.smooth import FACTS
+from uatproof.algebra.term import LARGEST_BITS, Real, Term, apply, is_algebraic, lift, plain, rebuild, select
 from uatproof.arithmetic.rational import bits, simplest_between
+from uatproof.clock import tick
 
 if TYPE_CHECKING:
     from uatproof.arithmetic.intervals import Intervals
@@ -69,6 +71,7 @@ def enclose(value: Real, precision: int = 96) -> Intervals:
     term = lift(value)
     for node in postorder([term], is_known):
         if not is_known(node):
+            tick()
             node.enclosures[precision] = compute(node, [arg.enclosures[precision] for arg in node.args])
     enclosure: Intervals = term.enclosures[precision]
     return enclosure
@@ -111,6 +114,30 @@ def _separation(term: Term) -> int | None:
     return degree * bound
 
 
+def _reflected(term: Term) -> Term:
+    """The same number with sigmoid(z) as 1 - sigmoid(-z) for z > 0, and softplus likewise.
+
+    A saturated unit then is its limit, which may cancel exactly, plus a small part with a tight enclosure.
+    """
+
+    def visit(node: Term, args: list[Term]) -> Term:
+        facts = FACTS.get(node.data) if node.op == "apply" else None
+        if facts and facts.mirror and facts.low == 0 and possible_signs(enclose(args[0])) == (False, False, True):
+            a, b, c = facts.mirror
+            return a * apply(node.data, -args[0]) - b * args[0] + c
+        return rebuild(node, args)
+
+    return fold([term], visit)[0]
+
+
+def _evident_sign(term: Term) -> int | None:
+    """The sign, if it shows without more precision: by a function's range, by reflection or by rewriting."""
+    if (by_range := select(term, -1, 0, 1)).op == "number":
+        return int(by_range.data)
+    possible = possible_signs(enclose(_reflected(term)))
+    return possible.index(True) - 1 if sum(possible) == 1 else 0 if vanishes(term) else None
+
+
 def sign(value: Real) -> int:
     """-1, 0 or 1. Raises Undecided rather than guess."""
     value = plain(value) if isinstance(value, Term) else value
@@ -120,8 +147,8 @@ def sign(value: Real) -> int:
         possible = possible_signs(enclose(value, precision))
         if sum(possible) == 1:
             return possible.index(True) - 1
-        if precision == _PRECISIONS[0] and vanishes(value):
-            return 0
+        if precision == _PRECISIONS[0] and (evident := _evident_sign(value)) is not None:
+            return evident
         if (k := _separation(value)) is not None and k <= _SEPARATION_BITS:
             tight = enclose(value, 1 << (k + precision).bit_length())
             if not possible_signs(tight)[1]:
@@ -154,7 +181,7 @@ def bounds(value: Real, accuracy: int = 64) -> tuple[Fraction, Fraction]:
         low, high = enclose(value, precision).ends()
         if low is not None and high is not None and (high - low) * 2**accuracy <= min(abs(low), abs(high)):
             return low, high
-        if precision == _PRECISIONS[0] and vanishes(value):
+        if precision == _PRECISIONS[0] and possible_signs(enclose(value))[1] and vanishes(value):
             return Fraction(0), Fraction(0)
     if low is None or high is None:
         raise Undecided("a number is too large to write down")
@@ -165,7 +192,7 @@ def simplified(value: Real) -> Real:
     """The value as a fraction, if it turns out to be a short one."""
     if isinstance(value, Term):
         with suppress(Undecided):
-            guess = simplest_between(*bounds(value, 90))
+            guess = simplest_between(*bounds(value, 80))
             if bits(guess) < 36 and compare(value, guess) == 0:
                 return guess
     return value

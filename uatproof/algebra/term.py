@@ -244,6 +244,8 @@ def apply(function: Smooth, z: Like) -> Term:
         return _power(inner.args[0], factor)
     elif function == "log" and inside == "exp" and factor == 1 and shift in (0, 1):
         return apply("softplus", inner.args[0]) if shift else inner.args[0]
+    elif function == "log" and z.op == "number" and 0 < z.data < 1:
+        return -apply("log", 1 / z.data)
     elif function == "softplus" and z is ZERO:
         return apply("log", 2)
     elif function == "atan" and z.op == "number" and abs(z.data) == 1:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 from uatproof.algebra.exact import bounds
-from uatproof.algebra.graph import postorder
+from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.logic import RELATIONS
 from uatproof.algebra.term import ONE, ZERO, Real, Term, is_truth, plain
 from uatproof.arithmetic.rational import Ratio, decimal_text, number_text, rounded
@@ -15,6 +16,9 @@ from uatproof.model.expression import Call, Expr, Name, Number, Sum
 from uatproof.model.notation import Printer, text
 
 _RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
+_FLAT_FACTORS = 16
+_SHORT_TEXT = 400
+_WRITTEN_NODES = 100_000
 
 
 def _short(value: Fraction) -> Fraction:
@@ -26,12 +30,16 @@ def _number(value: Fraction | int) -> Number:
     return Number(_short(Fraction(value)))
 
 
-def _weighted(weight: Fraction, arg: Expr) -> tuple[Expr, Fraction]:
-    """A term of a sum. Two thirds of x is written 2 x/3."""
-    if not isinstance(_short(weight), Ratio) or weight.denominator == 1:
-        return arg, weight
-    top = Sum((arg,), (Fraction(abs(weight.numerator)),))
-    return Call("/", (top, _number(weight.denominator))), Fraction(1 if weight > 0 else -1)
+def _product(factors: Sequence[Expr]) -> Expr:
+    return reduce(lambda left, right: Call("*", (left, right)), factors)
+
+
+def _weighted(weight: Fraction, factors: Sequence[Expr]) -> tuple[Expr, Fraction]:
+    """A term of a sum, and its sign. Two thirds of a times b is written 2 a*b/3."""
+    below = weight.denominator if isinstance(_short(weight), Ratio) else 1
+    first, *rest = factors
+    top = _product([first if abs(weight) * below == 1 else Sum((first,), (abs(weight) * below,)), *rest])
+    return top if below == 1 else Call("/", (top, _number(below))), Fraction(1 if weight > 0 else -1)
 
 
 def _root(node: Term) -> Expr:
@@ -58,9 +66,13 @@ class _Writer:
     def __init__(self, term: Term) -> None:
         self._label = Printer(most=40)
         self.formulas: dict[Term, Expr] = {}
+        self._products: dict[Term, list[Expr]] = {}
         for node in postorder([term]):
             tick()
             self.formulas[node] = self._formula(node)
+
+    def _factors(self, node: Term) -> list[Expr]:
+        return self._products.get(node) or [self.formulas[node]]
 
     def _formula(self, node: Term) -> Expr:
         match node.op:
@@ -75,14 +87,17 @@ class _Writer:
             case "linear":
                 return self._sum(node.data[0], node.args, node.data[1])
             case "product":
-                return Call("*", tuple(sorted((self.formulas[arg] for arg in node.args), key=self._label)))
+                factors = sorted((factor for arg in node.args for factor in self._factors(arg)), key=self._label)
+                if len(factors) <= _FLAT_FACTORS:
+                    self._products[node] = factors
+                return _product(factors)
             case "select":
                 return self._select(node)
         return _applied(node.data, self.formulas[node.args[0]])
 
     def _sum(self, weights: Sequence[Fraction], args: Sequence[Term], bias: Fraction) -> Expr:
-        pairs = [_weighted(weight, self.formulas[arg]) for weight, arg in zip(weights, args)]
-        pairs.sort(key=lambda pair: (pair[1] < 0, self._label(pair[0])))
+        parts = sorted(zip(weights, args), key=lambda part: (part[0] < 0, self._label(self.formulas[part[1]])))
+        pairs = [_weighted(weight, self._factors(arg)) for weight, arg in parts]
         if bias > 0 and pairs[0][1] < 0:
             pairs, bias = [(_number(bias), Fraction(1)), *pairs], Fraction(0)
         return Sum(tuple(arg for arg, _ in pairs), tuple(weight for _, weight in pairs), _short(bias))
@@ -131,7 +146,10 @@ def decimal(value: Fraction) -> str:
     return decimal_text(value) or number_text(value)
 
 
-def exactly(value: Real, most: int | None = 400) -> str:
-    """An exact number or a term, as text."""
+def exactly(value: Real, most: int | None = _SHORT_TEXT) -> str:
+    """An exact number or a term, as text. Shared parts can make that exponentially long; then it is shortened."""
     value = plain(value) if isinstance(value, Term) else value
-    return text(formula(value), most) if isinstance(value, Term) else number_text(_short(value))
+    if not isinstance(value, Term):
+        return number_text(_short(value))
+    sizes: list[int] = fold([value], lambda _, args: 1 + sum(args))
+    return text(formula(value), most or (_SHORT_TEXT if sizes[0] > _WRITTEN_NODES else None))

@@ -14,7 +14,7 @@ from itertools import combinations
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.graph import fold
-from uatproof.algebra.logic import all_of, compare, implies, within
+from uatproof.algebra.logic import absolute, all_of, compare, implies, within
 from uatproof.algebra.roots import value_at
 from uatproof.algebra.smooth import FACTS
 from uatproof.algebra.term import ONE, Term, apply, is_transcendental, lift, rebuild, select, variable
@@ -22,6 +22,8 @@ from uatproof.arithmetic.rational import bits, rounded
 
 _PAIRED = 24
 _LONGEST_BITS = 4000
+_STEEPEST = {"sigmoid": Fraction(1, 4), **dict.fromkeys(("softplus", "atan", "sin", "cos"), Fraction(1))}
+"""Bounds on the size of the slope."""
 
 
 def _same_sign(a: Term, b: Term) -> Term:
@@ -48,8 +50,10 @@ def _facts_of_one(name: str, z: Term, value: Term) -> Iterator[Term]:
         yield compare(value, "<" if facts.increasing else "<=", facts.high)
     if facts.rational_point:
         at, height = facts.rational_point
-        touches = implies(compare(z, "==", at), compare(value, "==", height))
-        yield _same_sign(z - at, value - height) if facts.increasing else touches
+        if facts.increasing:
+            yield _same_sign(z - at, value - height)
+        if name in _STEEPEST:
+            yield within(value - height, _STEEPEST[name] * absolute(z - at))
     if name in ("exp", "log"):
         yield compare(value, ">=", 1 + z) if name == "exp" else compare(value, "<=", z - 1)
     if name == "softplus":
@@ -57,15 +61,16 @@ def _facts_of_one(name: str, z: Term, value: Term) -> Iterator[Term]:
 
 
 def _facts_of_two(name: str, z: Term, value: Term, w: Term, other: Term) -> Iterator[Term]:
-    facts = FACTS[name]
-    yield (
-        _same_sign(z - w, value - other)
-        if facts.increasing
-        else implies(compare(z, "==", w), compare(value, "==", other))
-    )
+    """Compares the function at w with the function at z and, by its symmetry, at -z."""
+    facts, known = FACTS[name], [(z, value)]
     if facts.mirror:
         a, b, c = facts.mirror
-        yield implies(compare(z, "==", -w), compare(other, "==", a * value + b * z + c))
+        known.append((-z, a * value + b * z + c))
+    for at, height in known:
+        if facts.increasing:
+            yield _same_sign(at - w, height - other)
+        if name in _STEEPEST:
+            yield within(height - other, _STEEPEST[name] * absolute(at - w))
 
 
 class Abstraction:
@@ -77,10 +82,13 @@ class Abstraction:
         [self.term] = fold([term], self._visit, lambda node: node.closed and is_transcendental(node))
         for name, z, value in self._smooth:
             self.facts.append(implies(_defined(name, z), all_of(_facts_of_one(name, z, value))))
-        for (name, z, value), (same, w, other) in combinations(self._smooth[:_PAIRED], 2):
-            if name == same:
-                defined = all_of([_defined(name, z), _defined(name, w)])
+        by_name = sorted(self._smooth[:_PAIRED], key=lambda entry: entry[0])
+        for (name, z, value), (second, w, other) in combinations(by_name, 2):
+            defined = all_of([_defined(name, z), _defined(second, w)])
+            if name == second:
                 self.facts.append(implies(defined, all_of(_facts_of_two(name, z, value, w, other))))
+            elif (name, second) == ("exp", "log"):
+                self.facts.append(implies(defined, _same_sign(value - w, z - other)))
 
     def _fresh(self) -> Term:
         self.names.append(f"value {len(self.names)}")
@@ -126,6 +134,6 @@ class Abstraction:
                     implies(compare(z, "<=", at), compare(value, "<=", high)),
                 )
                 self.facts.append(implies(_defined(name, z), all_of(sides)))
-            else:  # sin and cos have slopes of at most 1.
-                self.facts.append(within(value - low, select(z - at, at - z, 0, z - at) + (high - low)))
+            else:
+                self.facts.append(within(value - low, _STEEPEST[name] * absolute(z - at) + (high - low)))
         return len(self.facts) > count

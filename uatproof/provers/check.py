@@ -61,8 +61,9 @@ def _refuted(premises: Premises, claim: Assertion, condition: Term, found: Fails
 
 
 def check(claim: Assertion) -> Checked:
-    formulas = [claim.condition, *claim.setting.network.outputs]
-    if any(isinstance(node, Previous) for node in postorder([*formulas, *claim.setting.where])):
+    network = claim.setting.network
+    formulas = [claim.condition, *network.outputs]
+    if any(isinstance(node, Previous) for node in postorder([*formulas, *claim.setting.where, *network.units])):
         return check_sequences(claim)
     premises = Premises(claim.setting)
     [condition] = premises.lowering.values([claim.condition])

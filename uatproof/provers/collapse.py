@@ -15,6 +15,7 @@ from uatproof.model.claim import Setting
 from uatproof.model.evidence import Collapsed, Monomials
 from uatproof.model.expression import Expr, Unit, with_args
 from uatproof.model.layers import Z
+from uatproof.model.unlowering import formula
 from uatproof.provers.affine import prove_affine
 from uatproof.provers.expansion import TooLarge, architectural_bound, degrees, expand, reached_degree
 from uatproof.provers.goal import OUT_OF_TIME
@@ -59,11 +60,12 @@ def _last_layer(premises: Premises) -> list[tuple[Expr, Monomials]] | None:
             return None
 
         def visit(node: Expr, args: list[Expr]) -> Expr:
-            if degree[node] == 1:
-                return Z
+            if degree[node] in (0, 1):
+                # A constant may be written with inputs that cancel, and those are not the one affine form.
+                return Z if degree[node] else formula(values[node])
             return args[0] if isinstance(node, Unit) else with_args(node, args)
 
-        found.append((fold([output], visit, lambda node: degree[node] == 1)[0], expand(list(forms), inputs)[0]))
+        found.append((fold([output], visit, lambda node: degree[node] in (0, 1))[0], expand(list(forms), inputs)[0]))
     return found
 
 

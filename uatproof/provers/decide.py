@@ -72,9 +72,8 @@ def _outcome(goal: Goal) -> Outcome:
     if not space.continuous:
         if space.combinations <= SMALL_SPACE:
             return in_turn([(z3, 1), (evaluation, 4)] if algebraic else [(evaluation, 10), (z3, 1)])
-        return in_turn(
-            [(partial(by_arrays, goal), 8), (z3, 4 if algebraic else 1), (evaluation, 1 if algebraic else 8)]
-        )
+        quick: list[tuple[Method, float]] = [(partial(by_arrays, goal), 8), (partial(probe, goal, 400), 1)]
+        return in_turn([*quick, (z3, 4 if algebraic else 1), (evaluation, 1 if algebraic else 8)])
     if algebraic:
         return in_turn([(z3, 3), (partial(probe, goal), 1), (_subdivision(goal), 1)])
     simpler = Goal(space, rewritten(goal.condition))

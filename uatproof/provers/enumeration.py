@@ -21,7 +21,7 @@ from uatproof.provers.goal import Fails, Goal, Holds, Open, Outcome
 _CHUNK = 2**16
 _HELD_VALUES = 2**24
 _ARRAY_WORK = 2 * 10**10
-_LARGEST = 2**2000
+_LARGEST_BITS = 2000
 
 
 def by_evaluation(goal: Goal) -> Outcome:
@@ -44,6 +44,10 @@ class _Plan:
     denominator: int
     size: int
     compute: Callable[[list[Any]], Any]
+
+    @property
+    def bits(self) -> int:
+        return max(self.size, self.denominator).bit_length()
 
 
 def _times(array: Any, factor: int) -> Any:
@@ -122,13 +126,15 @@ class Grid:
             clock.tick()
             if node.op == "root" or is_transcendental(node) or is_partial(node):
                 return False
+            if node.op == "apply" and node.data * (self._plans[node.args[0]].bits - 1) > _LARGEST_BITS:
+                return False
             if node.op == "variable":
                 integers, denominator = self._integers[node.data]
                 ends = (integers[0], integers[-1]) if isinstance(integers, range) else integers
                 self._plans[node] = _Plan(denominator, max(map(abs, ends)), lambda xs: xs)
             else:
                 self._plans[node] = _plan(node, [self._plans[arg] for arg in node.args])
-            if max(self._plans[node].size, self._plans[node].denominator) > _LARGEST:
+            if self._plans[node].bits > _LARGEST_BITS:
                 return False
         return True
 

@@ -56,6 +56,8 @@ def architectural_bound(formulas: Sequence[Expr], inputs: Sequence[str], lowerin
         if isinstance(node, Sum | Unit):
             return int(max(args))
         assert isinstance(node, Call)
+        if DEFINITIONS[node.function].takes_truths:
+            return None  # Even a connective that passes its operand on first turns it into 1 or 0.
         stand_ins = [variable(f"argument {i}") for i in range(len(args))]
         values = [
             x**degree if degree else lowering.values([arg])[0] for x, degree, arg in zip(stand_ins, args, node.args)

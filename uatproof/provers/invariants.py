@@ -10,12 +10,14 @@ from itertools import combinations
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
-from uatproof.algebra.logic import any_of, compare
+from uatproof.algebra.logic import any_of, compare, within
 from uatproof.algebra.term import Real, Term, linear
 
 _FEW = 6
 _LEVELS = 24
 _PAIRED = 8
+_GAPS = (Fraction(1, 10), Fraction(1, 1000))
+"""How closely a saturated unit may follow an exact one."""
 
 
 def _linear_relations(states: Sequence[Term], samples: Sequence[Sequence[Real]]) -> Iterator[Term]:
@@ -52,7 +54,7 @@ def candidates(states: Sequence[Term], samples: Sequence[Sequence[Real]], terms:
             for relation in ("<=", ">=", "<", ">")
         ]
     for a, b in combinations(states[:_PAIRED], 2):
-        guesses += [compare(a, "<=", b), compare(a, ">=", b)]
+        guesses += [compare(a, "<=", b), compare(a, ">=", b), *(within(a - b, gap) for gap in _GAPS)]
     kept = list(dict.fromkeys(guesses))
     for sample in samples:
         values, kept = zip(kept, exact.evaluate(kept, {s.data: v for s, v in zip(states, sample)})), []

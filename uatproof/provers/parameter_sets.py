@@ -1,4 +1,4 @@
-"""The exact set of values of one parameter that work for all real inputs: guessed by bisection, then proved by z3."""
+"""The exact set of values of one parameter that work for all real inputs: guessed by bisection, then proved."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from uatproof.algebra import exact
+from uatproof.algebra.exact import Point
 from uatproof.algebra.logic import all_of, any_of, implies, negation
 from uatproof.algebra.piecewise import Edge
 from uatproof.algebra.roots import real_roots
@@ -57,7 +58,7 @@ def _intervals(changes: Sequence[tuple[Edge, bool]]) -> list[Interval]:
 
 
 def working_values(name: str, inputs: Space, condition: Term) -> list[Interval]:
-    """Raises GaveUp unless z3 proves both that every value in the set works, and that no other does."""
+    """Raises GaveUp unless it is proved both that every value in the set works, and that no other does."""
     labels: dict[Real, bool] = {}
 
     def failure(goal: Goal) -> Fails | None:
@@ -71,12 +72,18 @@ def working_values(name: str, inputs: Space, condition: Term) -> list[Interval]:
             labels[value] = not failure(Goal(inputs, substitute([condition], {name: value})[0]))
         return labels[value]
 
+    def solution_outside(inside: Term) -> Point | None:
+        if inputs.axes:
+            return exists_for_all([name], inputs, all_of([negation(inside), condition]))
+        found = failure(Goal(Space({name: REALS}), implies(condition, inside)))
+        return found.point if found else None
+
     guess: list[Interval] = []
     for _ in range(_ROUNDS):
         inside = any_of(interval.holds(variable(name)) for interval in guess)
         if wrongly_in := failure(Goal(inputs.with_axes({name: REALS}), implies(inside, condition))):
             works(wrongly_in.point[name])
-        elif wrongly_out := exists_for_all([name], inputs, all_of([negation(inside), condition])):
+        elif wrongly_out := solution_outside(inside):
             works(wrongly_out[name])
         else:
             return guess

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from uatproof.algebra import exact
-from uatproof.algebra.piecewise import TooManyPieces, cells
+from uatproof.algebra.piecewise import Cell, TooManyPieces, cells
 from uatproof.algebra.term import Real, Term
 from uatproof.errors import InputError
 from uatproof.model.claim import Setting
@@ -27,6 +27,14 @@ def _joined(left: Piece, right: Piece) -> Piece | None:
     return None
 
 
+def _refined(cell: Cell, x: Term) -> list[Cell]:
+    """The cell in polynomials, if it is one point, or if what is not polynomial lay in branches that it leaves out."""
+    if cell.is_point:
+        return [Cell(cell.start, cell.end, (tuple(exact.evaluate(cell.terms(x), {x.data: cell.start[0]})),))]
+    is_term = isinstance(cell.functions[0], Term)
+    return cells(cell.terms(x), x, cell.start, cell.end, _MOST_PIECES) if is_term else [cell]
+
+
 def pieces(setting: Setting) -> Pieced:
     network, space = setting.network, setting.space
     if len(space.axes) != 1 or len(space.continuous) != 1 or len(network.outputs) != 1:
@@ -35,10 +43,10 @@ def pieces(setting: Setting) -> Pieced:
     premises.require_defined(network.outputs)
     if premises.doubt:
         return Pieced("unknown", reason=premises.doubt)
+    x = space.variable(name)
     try:
-        stretches = cells(
-            premises.lowering.values(network.outputs), space.variable(name), *interval.edges, _MOST_PIECES
-        )
+        coarse = cells(premises.lowering.values(network.outputs), x, *interval.edges, _MOST_PIECES)
+        stretches = [part for cell in coarse for part in _refined(cell, x)]
     except TooManyPieces:
         return Pieced("unknown", reason=f"some unit has more than {_MOST_PIECES:,} pieces")
     found: list[Piece] = []

@@ -9,7 +9,8 @@ from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.identities import vanishes
-from uatproof.algebra.term import ZERO, Term, is_truth, rebuild, select, variables
+from uatproof.algebra.logic import choose, compare
+from uatproof.algebra.term import ZERO, Term, is_transcendental, is_truth, rebuild, replace, select, variables
 from uatproof.provers.goal import Goal, Holds
 from uatproof.provers.smt import by_z3
 
@@ -43,9 +44,23 @@ def _with_branches(condition: Term, branches: Mapping[Term, tuple[int, int, int]
     return fold([condition], visit)[0]
 
 
+def _by_cases(node: Term, args: list[Term]) -> Term:
+    """Compares a function with each value of a step in turn. Against a number, an increasing one can be inverted."""
+    parts = args[0].args if node.op == "select" and args[0].op == "linear" else ()
+    steps = [part for part in parts if part.values]
+    if len(parts) != 2 or len(steps) != 1 or not any(map(is_transcendental, parts)):
+        return rebuild(node, args)
+    [step], result = steps, ZERO
+    for value in sorted(step.values or ()):
+        [test] = replace(args[:1], {step: value})
+        result = choose(compare(step, "==", value), select(test, *args[1:]), result)
+    return result
+
+
 def rewritten(condition: Term) -> Term:
     """The condition with those comparisons settled whose sides rewriting shows to be equal."""
-    return _with_branches(condition, {node: (2, 2, 2) for node in _comparisons(condition) if is_zero(node.args[0])})
+    ties = {node: (2, 2, 2) for node in _comparisons(condition) if is_zero(node.args[0])}
+    return fold([_with_branches(condition, ties)], _by_cases)[0]
 
 
 def without_evident_parts(goal: Goal) -> Goal:

@@ -230,10 +230,8 @@ def _replayed(machine: _Machine, claim: Assertion, found: Fails) -> Checked:
 
 
 def check_sequences(claim: Assertion) -> Checked:
-    if claim.setting.space.rows or not claim.setting.network.inputs:
-        raise InputError(
-            "a claim about sequences needs an input, and a formula or a network to compare with, not a table."
-        )
+    if claim.setting.space.rows:
+        raise InputError("a table or a function says nothing about sequences. Compare with a formula or a network.")
     machine = _Machine(claim)
     [first] = substitute([negation(machine.assumed)], machine.given(machine.start))
     empty = decide(Goal(machine.space, first))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +19,7 @@ from uatproof.errors import InputError
 from uatproof.model.claim import Assertion
 from uatproof.model.domain import REALS, Interval, Space
 from uatproof.model.evidence import Solved
-from uatproof.provers.decide import decide
+from uatproof.provers.decide import decide, probe
 from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds, Open
 from uatproof.provers.parameter_sets import working_values
 from uatproof.provers.premises import Premises
@@ -30,6 +31,7 @@ from uatproof.provers.witnesses import simplest
 _LISTED_INPUTS = 4096
 _TRIES = 3
 """How many inputs are collected for each parameter, before quantifiers are tried."""
+_DESCRIBING_SECONDS = 1.5
 _GUESSES = 120
 _STRONGEST_FIRST = ("==", "<", ">", "<=", ">=", "!=")
 _MOST_PIECES = 10_000
@@ -93,7 +95,7 @@ class _Problem:
         for _ in range(1 + _TRIES * len(self.parameters.axes)):
             constraints = self.constraints_at(points)
             impossible = self._impossible(constraints)
-            outcome = decide(impossible)
+            outcome = simple if isinstance(simple := probe(impossible), Fails) else decide(impossible)
             if isinstance(outcome, Open):
                 return Solved("unknown", reason=outcome.reason, constraints=constraints) if listed else None
             if isinstance(outcome, Holds):
@@ -106,13 +108,20 @@ class _Problem:
             if isinstance(tried := self.works(candidate), Holds):
                 self.example = self.example or candidate
             whole = Goal(self.inputs.with_axes(self.parameters.axes), implies(all_of(constraints), self.condition))
-            missed = Fails(tried.method, {**tried.point, **candidate}) if isinstance(tried, Fails) else decide(whole)
+            with clock.deadline(self._patience()):
+                missed = (
+                    Fails(tried.method, {**tried.point, **candidate}) if isinstance(tried, Fails) else decide(whole)
+                )
             if not isinstance(missed, Fails):
                 enough = isinstance(missed, Holds)
                 return Solved("proved", outcome.method, example=candidate, constraints=constraints) if enough else None
             point = simplest(whole, missed.point)
             points.append({name: point[name] for name in self.inputs.axes})
         return None
+
+    def _patience(self) -> float:
+        """With several parameters an example settles the claim, and describing all the values is only a courtesy."""
+        return min(clock.remaining(), _DESCRIBING_SECONDS if self.example and len(self.example) > 1 else math.inf)
 
     def _impossible(self, constraints: list[Term]) -> Goal:
         return Goal(self.parameters, negation(all_of(constraints)))
@@ -126,8 +135,8 @@ class _Problem:
         example = self.example or exists_for_all(names, self.inputs, self.condition)
         if example and not isinstance(self.works(example), Holds):
             raise GaveUp("values from z3 could not be confirmed")
-        constraints = None
-        with clock.attempt(clock.remaining() / 2), suppress(GaveUp, Undecided):
+        self.example, constraints = example, None
+        with clock.attempt(self._patience()), suppress(GaveUp, Undecided):
             constraints = self._describe(example) if example else None
         return Solved("proved" if example else "refuted", "z3", example=example, constraints=constraints)
 
@@ -162,6 +171,8 @@ def _with_values(found: Solved, name: str) -> Solved:
                     joined = values and values[-1].edges[1] == cell.start
                     values.append(Interval.between(values.pop().edges[0] if joined else cell.start, cell.end))
             return replace(found, values=values)
+    with suppress(GaveUp, Undecided, clock.OutOfTime):
+        return replace(found, values=working_values(name, Space({}), all_of(found.constraints)))
     return replace(found, verdict="unknown", reason="the ends of the set have no exact form here")
 
 
