@@ -153,9 +153,11 @@ def _select(*args: Taylor, margins: Intervals, bends: Intervals | None) -> Taylo
     else:
         result = negative.where(~above, positive)
         if np.any(straddles := below & above):
+            test, negative, positive = (model.only(straddles) for model in (test, negative, positive))
+            bends = bends[np.nonzero(straddles)[0], 0]
             # A convex kink is the larger of its branches, a concave one the smaller.
             a, b = negative.range, positive.range
             known = a.at_least(b).where(bends.hi > 0, a.at_most(b)).meet(a.hull(b))
             known = known.where((bends.lo > 0) | (bends.hi < 0), a.hull(b))
-            result = (negative + test.ramp().scaled(bends)).within(known).where(straddles, result)
+            result = result.updated(straddles, (negative + test.ramp().scaled(bends)).within(known))
     return result

@@ -130,8 +130,12 @@ class Doubles(Arithmetic):
             unbounded = below.any() or above.any()
             if unbounded:
                 lo, hi = np.where(below, 0, lo), np.where(above, 0, hi)
-            error = relative * (size @ np.maximum(np.abs(lo), np.abs(hi))) + underflow
-            bound = np.nextafter(positive @ lo + negative @ hi - error, -np.inf)
+            magnitudes = np.maximum(np.abs(lo), np.abs(hi))
+            mass = size @ magnitudes
+            bound = np.nextafter(positive @ lo + negative @ hi - (relative * mass + underflow), -np.inf)
+            if not mass.all():
+                # A sum of nothing but zeros is exact, so a step that looks at dead units is decided.
+                bound = np.where(size @ (magnitudes > 0) == 0, 0, bound)
             lost = ~(np.abs(bound) < 2.0**1020)
             if unbounded:
                 lost |= positive @ below - negative @ above > 0

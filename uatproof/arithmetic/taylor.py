@@ -90,12 +90,18 @@ class Taylor:
         moves = known.width >= (movement * Fraction(1, 2 ** (known.arithmetic.bits - 8))).lo.max(axis=0)
         if moves.all():
             return self._series(function, known)
-        moving = Taylor(self.basis, self.coefficients[:, moves][:, None], self.range[moves][None])
-        series = moving._series(function, known[moves][None])
-        coefficients = known.arithmetic.zeros((len(series.coefficients), *known.shape))
-        coefficients[0] = known
-        coefficients[:, moves] = series.coefficients[:, 0]
-        return Taylor.of(self.basis, coefficients, known)
+        return Taylor.constant(self.basis, known).updated(moves, self.only(moves)._series(function, known[moves][None]))
+
+    def only(self, mask: Mask) -> Taylor:
+        """The chosen pairs of a unit and a box, as one unit on as many boxes."""
+        return Taylor(self.basis, self.coefficients[:, mask][:, None], self.range[mask][None])
+
+    def updated(self, mask: Mask, chosen: Taylor) -> Taylor:
+        """With other models for the pairs that ``only`` would choose."""
+        length = max(len(self.coefficients), len(chosen.coefficients))
+        coefficients, values = concatenate([_padded(self.coefficients, length)]), concatenate([self.range])
+        coefficients[:, mask], values[mask] = _padded(chosen.coefficients, length)[:, 0], chosen.range[0]
+        return Taylor(self.basis, coefficients, values)
 
     def _series(self, function: Smooth, known: Intervals) -> Taylor:
         """f(z) = sum of f_k(c) (z - c)^k, with Lagrange's remainder over the range of z."""

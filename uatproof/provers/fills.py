@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -40,7 +40,6 @@ _LENGTH = 5
 _LEVELS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 34, 44, 60, 100)
 """The germs are taken on the stretches 0 < |u| <= 2^-level."""
 
-
 Ends = tuple[Fraction | None, Fraction | None]
 
 
@@ -58,6 +57,38 @@ def has_value(terms: Sequence[Term]) -> Term:
     return all_of(fold(terms, visit))
 
 
+def _germs(shape: Term, level: int) -> tuple[Germs, dict[int, Germ]]:
+    """For each side of the hole, -1 or 1, where a function of u can be defined."""
+    germs, found = Germs(Fraction(1, 2**level), _LENGTH), {}
+    for side in (1, -1):
+        defined, germ = germs.of([has_value([shape]), shape], {_U: germs.line(Fraction(0), Fraction(side))})
+        if germs.signs(defined)[2]:
+            found[side] = germ
+    return germs, found
+
+
+@lru_cache(maxsize=64)
+def _limits(shape: Term) -> list[Real]:
+    """The limit from each side; none at all unless each is finite."""
+    germs, sides = _germs(shape, 30)
+    limits = [limit for side in sides.values() if (limit := germs.limit(side)) is not None]
+    return limits if len(limits) == len(sides) else []
+
+
+def _own_value(shape: Term) -> Real | None:
+    """The value at u = 0, if there is one, as for if(u == 0, 5, sin(u)/u)."""
+    defined, value = exact.evaluate([has_value([shape]), shape], {_U.data: Fraction(0)})
+    return value if exact.sign(defined) else None
+
+
+@lru_cache(maxsize=1024)
+def _ranges(shape: Term, level: int) -> dict[int, Ends]:
+    """For each sign of u, the values where |u| <= 2^-level."""
+    (germs, sides), centre = _germs(shape, level), _own_value(shape)
+    found = {side: germs.range(germ).ends() for side, germ in sides.items()}
+    return found if centre is None else found | {0: exact.enclose(centre, 384).ends()}
+
+
 @dataclass(frozen=True)
 class Fill:
     stand_in: Term
@@ -65,38 +96,6 @@ class Fill:
     u: Term
     shape: Term
     """The part as a function of u."""
-    _ranges: dict[int, dict[int, Ends]] = field(default_factory=dict)
-
-    def _germs(self, level: int) -> tuple[Germs, dict[int, Germ]]:
-        """For each side of the hole, -1 or 1, where the part can be defined."""
-        germs, found = Germs(Fraction(1, 2**level), _LENGTH), {}
-        for side in (1, -1):
-            given = {_U: germs.line(Fraction(0), Fraction(side))}
-            defined, germ = germs.of([has_value([self.shape]), self.shape], given)
-            if germs.signs(defined)[2]:
-                found[side] = germ
-        return germs, found
-
-    @cached_property
-    def limits(self) -> list[Real]:
-        """The limit from each side; none at all unless each is finite."""
-        germs, sides = self._germs(30)
-        limits = [limit for side in sides.values() if (limit := germs.limit(side)) is not None]
-        return limits if len(limits) == len(sides) else []
-
-    @cached_property
-    def own_value(self) -> Real | None:
-        """The value at u = 0, if the part has one, as if(u == 0, 5, sin(u)/u) does."""
-        defined, value = exact.evaluate([has_value([self.shape]), self.shape], {_U.data: Fraction(0)})
-        return value if exact.sign(defined) else None
-
-    def _range(self, level: int) -> dict[int, Ends]:
-        """For each sign of u, the part's values where |u| <= 2^-level."""
-        if level not in self._ranges:
-            germs, sides = self._germs(level)
-            centre = {} if self.own_value is None else {0: exact.enclose(self.own_value, 384).ends()}
-            self._ranges[level] = {side: germs.range(germ).ends() for side, germ in sides.items()} | centre
-        return self._ranges[level]
 
     def enclosure(self, u: Intervals) -> Intervals:
         """The part's values for u in these intervals."""
@@ -105,7 +104,7 @@ class Fill:
         possible = {-1: u.lo < 0, 0: (u.lo <= 0) & (u.hi >= 0), 1: u.hi > 0}
         values, seen = u.hull(arithmetic.between(None, None)), np.zeros(u.shape, dtype=bool)
         for count in np.unique(reached[reached > 0]):
-            for side, ends in self._range(_LEVELS[count - 1]).items():
+            for side, ends in _ranges(self.shape, _LEVELS[count - 1]).items():
                 here, found = (reached == count) & possible[side], arithmetic.between(*ends)
                 values, seen = values.hull(found).where(seen, found).where(here, values), seen | here
         return values
@@ -161,7 +160,7 @@ def _over_each_factor(node: Term, args: list[Term]) -> Term:
     if _is_singular(node) and node.data != "log" and node.data % 1 == 0:
         scale, inner, shift = stretched(args[0])
         if inner.op == "product" and not shift:
-            a, b, c = (apply(node.data, factor) for factor in (*inner.args, scale))
+            a, b, c = (apply(node.data, factor) for factor in (inner.args[0], inner.args[1], scale))
             return a * b * c
     return rebuild(node, args)
 
@@ -174,7 +173,7 @@ def fill(originals: Sequence[Term]) -> tuple[list[Term], list[Fill]]:
             if base in postorder(terms) and (hole := _hole_of(base)):
                 changed, more = _filled(terms, *hole, len(fills))
                 nested = {f.stand_in for f in fills} & set(variables([hole[0]]))
-                if not nested and all(found.limits for found in more):
+                if not nested and all(_limits(found.shape) for found in more):
                     terms, fills = changed, fills + more
     return terms if fills else list(originals), fills
 
@@ -182,7 +181,10 @@ def fill(originals: Sequence[Term]) -> tuple[list[Term], list[Fill]]:
 def mended(terms: Sequence[Term]) -> tuple[list[Term], list[Term]]:
     """The terms with each removable hole filled by its limit, and the u that is 0 on each of those holes."""
     terms, fills = fill(terms)
-    removable = [f for f in fills if f.own_value is None and not exact.compare(f.limits[0], f.limits[-1])]
-    parts = {f.stand_in: f.part for f in fills}
-    parts |= {f.stand_in: select(f.u, f.part, f.limits[0], f.part) for f in removable}
-    return replace(terms, parts), [f.u for f in removable]
+    parts, seams = {f.stand_in: f.part for f in fills}, []
+    for f in fills:
+        limits = _limits(f.shape)
+        if _own_value(f.shape) is None and not exact.compare(limits[0], limits[-1]):
+            parts[f.stand_in] = select(f.u, f.part, limits[0], f.part)
+            seams.append(f.u)
+    return replace(terms, parts), seams

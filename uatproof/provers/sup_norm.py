@@ -206,13 +206,14 @@ class SupNorm:
             if self.verdict() is None:
                 self._cover()
             consult = self._may_tie() and len(postorder(terms)) <= _SOLVER_NODES
+            solver_share = 1 if self.claim.limit is not None or is_algebraic(terms) else 0.25
             while self.verdict() is None:
                 clock.tick()
                 with clock.attempt(seconds if consult else clock.remaining()):
                     self._search()
                 exhausted = all(search.pending < 0 for search in self.searches)
                 if self.verdict() is None and (consult or exhausted):
-                    with clock.attempt(clock.remaining() if exhausted else seconds):
+                    with clock.attempt(clock.remaining() if exhausted else seconds * solver_share):
                         reason = self._consult()
                         consult = reason == OUT_OF_TIME
                     if exhausted and self.verdict() is None:

@@ -118,6 +118,18 @@ class Supremum:
         inward = corners + (boxes.centres - corners) / 256
         return np.asarray(np.where(excluded, np.where(inward == corners, boxes.centres, inward), corners))
 
+    def _on_edge(self, boxes: Boxes, models: Taylor) -> Numbers:
+        """In each box, a point that the constraints' linear parts put just inside the edge of the domain."""
+        offsets, first = np.zeros(boxes.centres.shape), len(self.patch.terms)
+        for g in (models[[first + i]] for i in [*range(len(self._constraints))] * 2):
+            slopes, curved = g.slopes().middle.lo[:, 0], g.coefficients[len(offsets) + 1 :].magnitude.sum(axis=0)[0]
+            with np.errstate(all="ignore"):
+                value = g.coefficients[0, 0].lo - curved + (slopes * offsets - abs(slopes) / 2**20).sum(axis=0)
+                step = slopes * value / (slopes * slopes).sum(axis=0)
+            crosses = (g.range.lo[0] < 0) & np.isfinite(step)
+            offsets = np.clip(offsets - np.where(crosses, step, 0), -0.9, 0.9)
+        return np.asarray(boxes.centres + boxes.radii * offsets)
+
     def _try(self, points: Numbers) -> tuple[Numbers, Numbers]:
         """Raise the lower bound by the errors at these points, and return the enclosures of their sizes."""
         values = self.search.values(points)
@@ -139,6 +151,8 @@ class Supremum:
         top = possible[np.argmax(boxes.scores[0, possible])]
         picked = np.array([top, *possible[np.argsort(promise)[-count:]]])
         points = [search.probes(boxes)[:, picked], self._corners(boxes, models)[:, picked]]
+        if self._constraints and search.arithmetic is DOUBLES:
+            points.append(self._on_edge(boxes, models)[:, possible[np.argsort(boxes.scores[0, possible])[-count:]]])
         lows, highs = self._try(np.concatenate(points, axis=1))
         excess = spread(search.below(self.lower), boxes.scores[0, top])
         is_open = boxes.scores[0, top] > max(level, search.below(self.lower * (1 + self._slack)))
