@@ -45,7 +45,7 @@ def _grain(node: Term, grains: list[Fraction | None]) -> Fraction | None:
     return None
 
 
-def _bend(node: Term) -> Fraction:
+def bend(node: Term) -> Fraction:
     """The k != 0 for which this select is its negative branch plus k max(test, 0), or else 0."""
     test, negative, zero, positive = node.args
     if zero not in (negative, positive):
@@ -78,7 +78,7 @@ class Program:
             depths[node] = 0 if leaf else 1 + max(depths[arg] for arg in node.args)
             self._grains[node] = None if leaf and node.args else _grain(node, [self._grains[a] for a in node.args])
             if node.op != "variable":
-                detail = node.data if node.op == "apply" else node.op == "select" and not leaf and bool(_bend(node))
+                detail = node.data if node.op == "apply" else node.op == "select" and not leaf and bool(bend(node))
                 layers.setdefault((0, "constant", None) if leaf else (depths[node], node.op, detail), []).append(node)
         self.size = len(depths)
         self._layers: list[Fetch] = []
@@ -126,7 +126,7 @@ class Program:
             return lambda models: args[0](models) * args[1](models)
         # A test that is a multiple of g and above -g/2 is not negative: ties between step units stay exact.
         margins = self.arithmetic.point(self._column([(self._grains[n.args[0]] or Fraction(0)) / 2 for n in nodes]).lo)
-        bends = self._column([_bend(node) for node in nodes]) if detail else None
+        bends = self._column([bend(node) for node in nodes]) if detail else None
         return lambda models: _select(*(arg(models) for arg in args), margins=margins, bends=bends)
 
     def _linear(self, nodes: list[Term]) -> Fetch:
@@ -153,9 +153,11 @@ def _select(*args: Taylor, margins: Intervals, bends: Intervals | None) -> Taylo
     else:
         result = negative.where(~above, positive)
         if np.any(straddles := below & above):
+            test, negative, positive = (model.only(straddles) for model in (test, negative, positive))
+            bends = bends[np.nonzero(straddles)[0], 0]
             # A convex kink is the larger of its branches, a concave one the smaller.
             a, b = negative.range, positive.range
             known = a.at_least(b).where(bends.hi > 0, a.at_most(b)).meet(a.hull(b))
             known = known.where((bends.lo > 0) | (bends.hi < 0), a.hull(b))
-            result = (negative + test.ramp().scaled(bends)).within(known).where(straddles, result)
+            result = result.updated(straddles, (negative + test.ramp().scaled(bends)).within(known))
     return result

@@ -45,10 +45,10 @@ class Network:
         return self._model.parameters
 
     @property
-    def widths(self) -> tuple[int, ...]:
+    def widths(self) -> list[int]:
         """How many units lie at each depth, outputs included. A unit is one deeper than the deepest that it uses."""
         depths = fold(self._model.units, lambda node, below: max(below, default=0) + isinstance(node, Unit))
-        return tuple(count for _, count in sorted(Counter(depths).items()))
+        return [count for _, count in sorted(Counter(depths).items())]
 
     def __call__(self, *values: Any, **named: Any) -> Any:
         """The exact output, or a tuple of several. Inputs go by position or by name, and parameters by name.
