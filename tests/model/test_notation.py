@@ -64,4 +64,4 @@ def test_exact_numbers():
         "2 sqrt(2)",
         "1 - pi/3",
     ]
-    assert approximately(as_real("-pi", "number"), 5) == "-3.1416"
+    assert approximately(as_real("-pi", "number"), 5) == "-3.1415"

@@ -8,8 +8,8 @@ from uatproof.model.claim import Approximation, Setting
 from uatproof.model.domain import Space
 from uatproof.model.evidence import Bounded
 from uatproof.model.network import Network
-from uatproof.model.unlowering import decimal, exactly
-from uatproof.render.values import elided
+from uatproof.model.unlowering import exactly
+from uatproof.render.values import elided, enclosure, is_short
 
 
 def outputs(network: Network) -> str:
@@ -56,9 +56,9 @@ def approximation(claim: Approximation, found: Bounded) -> str:
         return f"{size} is finite {where}"
     if found.verdict == "unknown" or found.upper is None:
         return f"{size} {where}, to a relative gap of {exactly(claim.gap)}"
-    if found.exact is not None:
+    if found.exact is not None and is_short(found.exact):
         return f"{size} = {exactly(found.exact)} {where}"
-    return f"{decimal(found.lower)} <= {size} <= {decimal(found.upper)} {where}"
+    return f"{enclosure(found, size, claim.gap)} {where}"
 
 
 def describe(network: Network, most: int = 60) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from uatproof.errors import counted, listed
-from uatproof.formats.layer_file import activation_text
 from uatproof.model.claim import Setting, Wanted
 from uatproof.model.evidence import Approximated, Inequality, Obstacle, Separated, Smallest
 from uatproof.model.network import Network
@@ -67,28 +66,35 @@ def smallest(setting: Setting, target: str, found: Smallest, limit: int | None, 
     return Report(statement, lines=lines, notes=setting.notes)
 
 
-def _obstacle(obstacle: Obstacle) -> list[str]:
+def _obstacle(obstacle: Obstacle, *, in_full: bool) -> list[str]:
     size, points = brief(obstacle.error), [f"({location(p)})" if len(p) > 1 else location(p) for p in obstacle.points]
     if obstacle.kind == "pole":
         return [f"The target is unbounded near {points[0]}, and every such network is bounded."]
     if obstacle.kind == "jump":
-        return [f"The target jumps at {points[0]}, so every continuous network has an error of at least {size}."]
+        return [f"The target jumps at {points[0]}, so every continuous network is off by {size} or more."]
     if obstacle.kind == "alternation":
         return [
             f"Every such network is a polynomial of degree at most {obstacle.count}. By alternation at",
             f"  {listed(points, 12)}",
-            f"each of those has an error of at least {size}.",
+            f"each of those is off by {size} or more.",
         ]
-    stretches = [f"  from {a} to {c}, with {b}" for a, b, c in zip(points[::3], points[1::3], points[2::3])]
-    return [
-        f"With fewer than {counted(obstacle.count, 'unit')}, the error is at least {size}: each unit makes one kink,",
-        "and a straight line is off by that much at one of the three points of each of these stretches:",
-        *elided(stretches, 8, "stretches"),
-    ]
+    fact = f"With fewer than {counted(obstacle.count, 'unit')}, the error is {size} or more"
+    if not in_full:
+        return [f"{fact}."] * (obstacle.count > 1)
+    if len(points) == 2 * obstacle.count:
+        why = [f"{fact}: each unit makes one step,", "and a constant is off by that much at one end"]
+        stretches = [f"  from {a} to {b}" for a, b in zip(points[::2], points[1::2])]
+    else:
+        why = [
+            f"{fact}: each unit makes one kink,",
+            "and a straight line is off by that much at one of the three points",
+        ]
+        stretches = [f"  from {a} to {c}, with {b}" for a, b, c in zip(points[::3], points[1::3], points[2::3])]
+    return [why[0], f"{why[1]} of each of these stretches:", *elided(stretches, 8, "stretches")]
 
 
-def approximated(wanted: Wanted, found: Approximated) -> Report:
-    claim, activation = wanted.claim, activation_text(wanted.activation)
+def approximated(wanted: Wanted, activation: str, found: Approximated) -> Report:
+    claim = wanted.claim
     units = f"{f'at most {wanted.width:,} ' if wanted.width else ''}{activation} units"
     shape = f"one hidden layer of {units}" if wanted.depth == 1 else f"{wanted.depth} hidden layers of {units}"
     if claim.limit is not None:
@@ -108,9 +114,7 @@ def approximated(wanted: Wanted, found: Approximated) -> Report:
             f"sup error = {exactly(error.lower)}" if is_exact else f"{decimal(error.lower)} <= sup error <= {highest}"
         )
     if found.obstacle and found.obstacle.at_least:
-        explained = _obstacle(found.obstacle)
-        brief_form = [explained[0].partition(": each")[0] + "."] if found.obstacle.kind == "pieces" else explained
-        lines += explained if found.verdict == "refuted" else brief_form
+        lines += _obstacle(found.obstacle, in_full=found.verdict == "refuted")
     return Report(statement, lines=lines, notes=claim.setting.notes)
 
 

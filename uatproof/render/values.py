@@ -9,15 +9,16 @@ from fractions import Fraction
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.term import Real, Term
-from uatproof.arithmetic.rational import bits, fraction_text
+from uatproof.arithmetic.rational import bits, fraction_text, rounded
 from uatproof.errors import listed
 from uatproof.model import notation
 from uatproof.model.domain import Interval
-from uatproof.model.evidence import Location, Monomials
+from uatproof.model.evidence import Bounded, Location, Monomials
 from uatproof.model.expression import Expr, Name, Sum
-from uatproof.model.unlowering import approximately, exactly
+from uatproof.model.unlowering import approximately, decimal, exactly
 
 _SHORT_BITS = 120
+_SHORT_TEXT = 30
 
 
 def _near(value: Real) -> str:
@@ -51,6 +52,22 @@ def full(value: Real | float) -> str:
     return (
         f"{written} = {_near(value)}" if isinstance(value, Term) and value.closed and "root" not in written else written
     )
+
+
+def is_short(value: Real) -> bool:
+    return len(exactly(value)) <= _SHORT_TEXT
+
+
+def enclosure(found: Bounded, size: str, gap: Fraction) -> str:
+    """lower <= size <= upper. Bounds that are not short decimals are rounded outward."""
+
+    def end(value: Fraction | None, up: bool) -> str:
+        if value is None:
+            return "inf"
+        digits = 10 + gap.denominator.bit_length() // 3
+        return decimal(value if rounded(value, 8 * digits, up=up) == value else rounded(value, digits - 6, up=up))
+
+    return f"{end(found.lower, False)} <= {size} <= {end(found.upper, True)}"
 
 
 def for_json(value: Real | float) -> str:

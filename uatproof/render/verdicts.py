@@ -13,9 +13,21 @@ from uatproof.model import notation
 from uatproof.model.claim import Approximation, Assertion, Setting
 from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Monomials, Pieced, Solved
 from uatproof.model.expression import bind
-from uatproof.model.unlowering import decimal, exactly
+from uatproof.model.unlowering import exactly
 from uatproof.render import claims, passes
-from uatproof.render.values import affine_parts, as_sum, coefficient, columns, elided, full, location, polynomial, union
+from uatproof.render.values import (
+    affine_parts,
+    as_sum,
+    coefficient,
+    columns,
+    elided,
+    enclosure,
+    full,
+    is_short,
+    location,
+    polynomial,
+    union,
+)
 
 _EXTENTS = {"boundary": "wrong only on a boundary, of measure zero", "region": "wrong on a whole region"}
 _MATRIX_SIZE = 10
@@ -70,10 +82,10 @@ def bounded(claim: Approximation, found: Bounded) -> Report:
     if found.unbounded:
         remark = "the error is unbounded" if claim.power is None else "the integral diverges"
         lines.append(f"{noun} = inf, near {location(found.at or {})}")
-    elif found.exact is not None:
+    elif found.exact is not None and is_short(found.exact):
         lines += [] if in_headline and isinstance(found.exact, Fraction) else [f"{noun} = {full(found.exact)}"]
     elif found.method and not in_headline:
-        lines.append(f"{decimal(found.lower)} <= {noun} <= {'inf' if found.upper is None else decimal(found.upper)}")
+        lines.append(enclosure(found, noun, claim.gap))
     if found.at and not found.unbounded:
         known = "reached" if found.exact is not None else "the lower bound is reached"
         lines.append(
