@@ -21,6 +21,7 @@ benchmarks: .venv/has-package
 .venv/has-package: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q uatproof
 	touch $@
 
 .venv/has-test .venv/has-lint: .venv/has-%: .venv/has-package
