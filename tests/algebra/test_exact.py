@@ -155,8 +155,9 @@ def test_roots_far_closer_than_their_coefficients_are_long():
 def test_a_transcendental_near_tie_is_never_called_zero():
     assert exact.sign(exp(PI * sqrt(163)) - 640320**3 - 744) == -1
     assert exact.sign(sigmoid(900) - 1) == -1
+    tiny = exp(-(10**6))
     with pytest.raises(exact.Undecided):
-        exact.sign(sigmoid(10**6) - 1)
+        exact.sign(sin(tiny) - tiny)
 
 
 def test_rewriting_gives_up_on_a_huge_expansion():
@@ -164,7 +165,7 @@ def test_rewriting_gives_up_on_a_huge_expansion():
 
 
 def test_an_undecided_choice_stays_in_the_value():
-    [value] = exact.evaluate([select(sigmoid(X) - sigmoid(X + 1), 1, 2, 3)], {"x": Fraction(10**6)})
+    [value] = exact.evaluate([select(sin(exp(-X)) - exp(-X), 1, 2, 3)], {"x": Fraction(10**6)})
     assert exact.bounds(value) == (1, 3)
 
 

@@ -131,6 +131,9 @@ def _rational(value: Fraction) -> Any:
     return sympy.Rational(value.numerator, value.denominator)
 
 
+_TIDIED_DEPTH = 12
+
+
 def _visit(node: Term, args: list[Any]) -> Any:
     match node.op:
         case "number":
@@ -157,4 +160,7 @@ def _visit(node: Term, args: list[Any]) -> Any:
 
 
 def to_sympy(value: Real) -> Any:
-    return fold([lift(value)], _visit)[0]
+    """A large term is left as it stands, because sympy's own tidying takes time exponential in its depth."""
+    term = lift(value)
+    with sympy.evaluate(fold([term], lambda _, depths: 1 + max(depths, default=0))[0] <= _TIDIED_DEPTH):
+        return fold([term], _visit)[0]

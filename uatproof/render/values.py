@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 
+from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.term import Real, Term
@@ -19,17 +20,18 @@ from uatproof.model.unlowering import approximately, decimal, exactly
 
 _SHORT_BITS = 120
 _SHORT_TEXT = 30
+_SECONDS_PER_NUMBER = 1
 
 
 def _near(value: Real) -> str:
     """Eight digits and dots, or what can be said if the value is out of reach."""
-    with suppress(Undecided):
+    with suppress(Undecided), clock.attempt(_SECONDS_PER_NUMBER):
         low, high = exact.bounds(value, 40)
         if low <= 0 <= high:
             return "nearly 0"
         digits, _, exponent = approximately(value).partition("e")
         return f"{digits}...{'e' + exponent if exponent else ''}"
-    return "a very large number"
+    return "(digits out of reach)"
 
 
 def brief(value: Real | float | None) -> str:
