@@ -10,16 +10,18 @@ from typing import Any
 
 from uatproof import clock, constructions, limits
 from uatproof.api import arguments
+from uatproof.api.blank import blank_network
 from uatproof.api.calls import Call
 from uatproof.api.making import ApproximateResult, NetworkResult
 from uatproof.api.networks import model_of, unwrapped
 from uatproof.errors import InputError, listed, quoted, suggestion
 from uatproof.formats.files import read_specification
-from uatproof.formats.layer_file import read_activation
-from uatproof.model.blank import blank_network
+from uatproof.formats.layer_file import activation_text, read_activation
 from uatproof.model.claim import Wanted
-from uatproof.model.evidence import Approximated
+from uatproof.model.evidence import Approximated, Evidence
+from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.render import making
+from uatproof.render.verdicts import Report
 
 KINDS: dict[str, Callable[..., constructions.Construction]] = {
     name: function
@@ -49,7 +51,12 @@ def build(
         raise InputError(
             f"unknown kind {quoted(kind)}.{suggestion(str(kind), KINDS)} The kinds are {listed(KINDS, 99)}."
         )
-    construction = function(*values, **options)
+    try:
+        with clock.deadline(call.remaining):
+            construction = function(*values, **options)
+    except clock.OutOfTime:
+        unmade = Evidence("unknown", reason=f"{OUT_OF_TIME} before the network was made")
+        return NetworkResult(unmade, partial(Report, f"the {kind} network meets its claim"), None, {})
     proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
     report = replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
     fields = {name: value for name, value in proof._fields.items() if value is not None}
@@ -87,18 +94,17 @@ def approximate(
         raise InputError(f"unknown method {quoted(method)}. Choose among fit, {listed(_METHODS)}.", "--method")
     if method != "fit" and (activation not in (None, _METHODS[method]) or layers > 1):
         raise InputError(
-            f"this method makes one hidden layer of {_METHODS[method]} units. Leave out --activation and --depth.",
+            f"this method has its own {_METHODS[method]} units. Leave out --activation and --depth.",
             "--method",
         )
     specification = read_specification(unwrapped(target), "--target")
     blank = blank_network(specification, len(axes) if axes and len(axes) > 1 else None, "--target")
     claim = arguments.approximation(blank, target, on, None, {"--within": within}, None, "sup")
-    wanted = Wanted(
-        claim,
-        read_activation(_METHODS.get(method, "relu") if activation is None else activation, "--activation"),
-        layers,
-        most,
-    )
+    formula = read_activation(_METHODS.get(method, "relu") if activation is None else activation, "--activation")
+    # In two inputs, pulses take a second layer, and a bump is no function of one weighted sum.
+    in_plane = method if len(claim.setting.names) > 1 else None
+    wanted = Wanted(claim, formula, 2 if in_plane == "pulses" else layers, most)
+    units = "product-of-gaussians" if in_plane == "bumps" else activation_text(formula)
     from uatproof.provers.making import approximate as approximating  # It needs SciPy, which is slow to import.
 
     def textbook(pieces: int) -> Any:
@@ -106,4 +112,4 @@ def approximate(
         return model_of(KINDS[method](target, on=on, pieces=pieces).network)
 
     found = call.prove(partial(approximating.approximate, wanted, None if method == "fit" else textbook), Approximated)
-    return ApproximateResult(found, partial(making.approximated, wanted, found))
+    return ApproximateResult(found, partial(making.approximated, wanted, units, found))

@@ -231,7 +231,7 @@ def test_saved_networks_keep_their_claim(built, ending, tmp_path):
         (lambda: lookup("x1, x2"), "2 values"),
         (lambda: lookup(lambda a: 2 * a), "not a bit"),
         (lambda: lookup("missing.csv"), "no such file"),
-        (lambda: lookup(up.network("parameters: a; y = step(a x)")), "no truth table"),
+        (lambda: lookup(up.network("parameters: a; y = step(a x)")), "no function of its inputs"),
         (lambda: lookup("parity(x)", inputs=20), "524,289 units"),
         (lambda: lookup("parity(x)", inputs=64), r"about 2\^63 units"),
         (lambda: dnf("majority(x)", inputs=20), "167,961 units"),

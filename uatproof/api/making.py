@@ -9,13 +9,13 @@ from typing import Any
 
 from uatproof import limits
 from uatproof.api import arguments
+from uatproof.api.blank import blank_network
 from uatproof.api.calls import Call
 from uatproof.api.networks import Network, model_of, unwrapped
 from uatproof.api.results import Field, Result
 from uatproof.formats.files import read_specification
 from uatproof.formats.net_file import write_net
 from uatproof.model import network as model
-from uatproof.model.blank import blank_network
 from uatproof.model.evidence import Approximated, Evidence, Separated, Smallest
 from uatproof.model.specification import as_numbers, compare_with
 from uatproof.provers import separation

@@ -82,15 +82,16 @@ def _obstacle(obstacle: Obstacle, *, in_full: bool) -> list[str]:
     if not in_full:
         return [f"{fact}."] * (obstacle.count > 1)
     if len(points) == 2 * obstacle.count:
-        why = [f"{fact}: each unit makes one step,", "and a constant is off by that much at one end"]
+        change, piece, where = "step", "constant", "one end"
         stretches = [f"  from {a} to {b}" for a, b in zip(points[::2], points[1::2])]
     else:
-        why = [
-            f"{fact}: each unit makes one kink,",
-            "and a straight line is off by that much at one of the three points",
-        ]
+        change, piece, where = "kink", "straight line", "one of the three points"
         stretches = [f"  from {a} to {c}, with {b}" for a, b, c in zip(points[::3], points[1::3], points[2::3])]
-    return [why[0], f"{why[1]} of each of these stretches:", *elided(stretches, 8, "stretches")]
+    return [
+        f"{fact}: each unit makes one {change},",
+        f"and a {piece} is off by that much at {where} of each of these stretches:",
+        *elided(stretches, 8, "stretches"),
+    ]
 
 
 def approximated(wanted: Wanted, activation: str, found: Approximated) -> Report:

@@ -21,6 +21,8 @@ def sampled_error(network, function, low, high):
         ({"activation": "bipolar"}, 60),
         ({"activation": "tanh"}, 3),
         ({"activation": "z^5"}, 5),
+        ({"activation": "(z + 1)^6 - z^6"}, 5),
+        ({"activation": "z/(1 + abs(z))"}, 6),
         ({"activation": "square", "depth": 2}, 6),
         ({"method": "interpolant"}, 14),
         ({"method": "bumps"}, 40),
@@ -44,6 +46,35 @@ def test_two_inputs():
     assert result.network.inputs == ("a", "b") and up.bound(
         result.network, target="a b", on="[0,1]x[-1,1]", at_most=0.05
     )
+
+
+def test_thresholds_in_two_inputs_take_one_layer():
+    result = up.approximate(target="a + b", on="[0,1]", within=0.3, activation="bipolar")
+    assert result and len(result.network.widths) == 2
+    assert all(abs(result.network(a / 4, b / 4) - (a + b) / 4) <= 0.3 for a in range(5) for b in range(5))
+
+
+@pytest.mark.parametrize(("method", "shape"), [("pulses", "2 hidden layers"), ("bumps", "product-of-gaussians")])
+def test_the_claim_names_the_shape_that_a_method_has_in_two_inputs(method, shape):
+    result = up.approximate(target="x1 x2", on="[0,1]", within=0.5, method=method)
+    assert result and shape in result.claim
+
+
+@pytest.mark.parametrize(("target", "on"), [("sign(x)", "(0,1]"), ("x + step(x - 0.1)", "[0,0.1)")])
+def test_a_jump_at_an_open_end_does_not_count(target, on):
+    assert up.approximate(target=target, on=on, within=1e-6).hidden == 1
+
+
+@pytest.mark.parametrize("activation", ["step", "step_strict", "sign"])
+def test_no_obstacle_rules_out_a_staircase_that_exists(activation):
+    target = f"{activation}(x) - 3 {activation}(1/2 - x)"
+    result = up.approximate(target=target, on="[-1,1]", width=2, within=0, activation=activation, timeout=1)
+    assert result.verdict != "refuted"
+
+
+def test_a_construction_stops_when_time_runs_out():
+    result = up.build("pulses", "sin(x)", on="[0,1]", pieces=50_000, timeout=0.01)
+    assert (result.verdict, result.network) == ("unknown", None)
 
 
 def test_a_spike_between_the_samples_is_found_and_followed():
@@ -90,7 +121,9 @@ def test_no_obstacle_rules_out_a_network_that_exists(seed):
         ({"target": "1/x", "within": 100}, "pole"),
         ({"target": "1/x", "width": 3}, "pole"),
         ({"target": "sign(x)", "within": 0.9, "activation": "tanh"}, "jump"),
+        ({"target": "step(x1 - x2)", "within": 0.4}, "jump"),
         ({"target": "x^2", "within": 0.01, "width": 5}, "pieces"),
+        ({"target": "x", "within": 0.33, "width": 2, "activation": "step"}, "pieces"),
         ({"target": "x1 x2", "within": 0.01, "width": 5}, "pieces"),
         ({"target": "x1^3 + x2", "within": 0.2, "activation": "square"}, "alternation"),
     ],
@@ -116,6 +149,9 @@ def test_what_is_not_reached_is_unknown_with_the_best_found():
         ({"within": 1, "method": "magic"}, "unknown method"),
         ({"within": 1, "method": "pulses", "activation": "relu"}, "step units"),
         ({"within": 1, "activation": "1/z"}, "continuous"),
+        ({"within": 1, "activation": "z == 0"}, "continuous"),
+        ({"within": 1, "activation": "z + step(z - 1)"}, "continuous"),
+        ({"within": 1, "target": "x, x"}, "2 values"),
         ({"width": 0}, "whole number"),
     ],
 )

@@ -69,6 +69,19 @@ def test_on_signs_the_network_answers_in_signs():
     assert result.hidden == 2 and up.check(result.network, equals="x1 xor x2", on="signs")
 
 
+def test_on_signs_a_target_of_bits_gets_a_step_output():
+    result = up.smallest(equals="(x + 1)/2", on="signs")
+    assert [result.network(x) for x in (-1, 1)] == [0, 1]
+
+
+@pytest.mark.parametrize("header", ["and,or,t", "inf,b,t", "X1,X2,y", "h1,y,t"])
+def test_the_saved_network_reads_back_whatever_the_columns_are_called(header, tmp_path):
+    (table := tmp_path / "t.csv").write_text(f"{header}\n0,0,0\n0,1,1\n1,0,0\n1,1,0\n")
+    for result in up.smallest(equals=table), up.build("dnf", table):
+        result.network.save(tmp_path / "n.net")
+        assert up.check(tmp_path / "n.net", equals=table)
+
+
 def test_weights_are_small_integers_within_the_limit(tmp_path):
     for limit, hidden in (None, 0), (1, 2):
         result = up.smallest(equals="x1 or (x2 and x3)", max_weight=limit)

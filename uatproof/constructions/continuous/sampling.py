@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.term import Real, lift, variable
 from uatproof.api.networks import unwrapped
@@ -104,6 +105,7 @@ class Grid:
         return shortened([self._filled(point) for point in itertools.product(*places)], self.rounding)
 
     def _value(self, point: Sequence[Fraction]) -> Fraction | None:
+        clock.tick()
         named = dict(zip(self.names, point))
         try:
             if exact.holds(self._terms[0], named):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from uatproof import clock
 from uatproof.api.networks import Network
 from uatproof.model import network as model
 from uatproof.model.expression import Call, Expr, Name, Sum, Unit
@@ -37,6 +38,7 @@ class Wiring:
         self._count = 0
 
     def unit(self, formula: Expr) -> Unit:
+        clock.tick()
         self._count += 1
         while f"h{self._count}" in self._taken:
             self._count += 1

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,16 +11,15 @@ from uatproof.algebra import exact
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import choose
 from uatproof.algebra.term import ONE, ZERO, Term, substitute
+from uatproof.api.blank import blank_network
 from uatproof.api.networks import unwrapped
-from uatproof.constructions.discrete.wiring import numbered_inputs
-from uatproof.errors import InputError, counted
+from uatproof.constructions.construction import require_count
+from uatproof.errors import InputError
 from uatproof.formats.files import read_specification
-from uatproof.formats.formula import NAME
 from uatproof.model.domain import BITS
-from uatproof.model.expression import Expr, Name, Number, Unit
+from uatproof.model.expression import Expr
 from uatproof.model.lowering import point_text
-from uatproof.model.network import Network, assemble, fresh_names
-from uatproof.model.specification import Comparison, Oracle, Specification, Table, compare_with
+from uatproof.model.specification import Comparison, Specification, Table, compare_with
 
 _T = TypeVar("_T")
 _State = TypeVar("_State", bound=Hashable)
@@ -112,35 +110,10 @@ def _of_formula(comparison: Comparison) -> TruthTable:
     return table
 
 
-def _input_names(specification: Specification, inputs: int | None) -> Sequence[str]:
-    """The function's own names for its inputs; or x1, ..., xn, if their number is given or they are not names."""
-    if inputs is not None:
-        return numbered_inputs(inputs)
-    if isinstance(specification, Table):
-        names = specification.columns[:-1]
-    elif isinstance(specification, Oracle):
-        names = specification.arguments
-    elif isinstance(specification, Network):
-        names = specification.inputs
-    else:
-        names = assemble([(Name("the function"), specification[0])], {}, _PLACE).inputs
-    if not names:
-        raise InputError("it does not show how many inputs it has. Give their number with --inputs.", _PLACE)
-    return names if all(re.fullmatch(NAME, name) for name in names) else numbered_inputs(len(names))
-
-
 def _compared(specification: Specification, inputs: int | None) -> Comparison:
     """The function set beside a network with its inputs, just as its claim will be."""
-    values = specification.outputs if isinstance(specification, Network) else specification
-    if isinstance(values, tuple) and len(values) != 1:
-        fix = "Give one formula, or a table in a .csv file."
-        raise InputError(f"it gives {counted(len(values), 'value')}. {fix}", _PLACE)
-    if isinstance(specification, Network) and (specification.parameters or specification.is_recurrent):
-        raise InputError("a network with parameters or prev() has no truth table. Give one without.", _PLACE)
-    names = tuple(_input_names(specification, inputs))
-    output = Unit(fresh_names(["y"], names)["y"], (Number(Fraction(0)),))
-    axes = None if isinstance(specification, Table) else [BITS]
-    return compare_with(Network(names, (output,), (output,)), specification, axes, None, _PLACE)
+    blank = blank_network(specification, None if inputs is None else require_count(inputs, "inputs"), _PLACE)
+    return compare_with(blank, specification, None if isinstance(specification, Table) else [BITS], None, _PLACE)
 
 
 def read_formula(formula: Any, inputs: int | None) -> tuple[tuple[str, ...], Expr]:

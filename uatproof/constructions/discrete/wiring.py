@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from uatproof import limits
+from uatproof import clock, limits
 from uatproof.api.networks import Network
 from uatproof.constructions.construction import require_count, require_size
 from uatproof.errors import InputError, listed, quoted, suggestion
@@ -38,6 +38,7 @@ class Wiring:
 
     def unit(self, terms: Iterable[tuple[Rational, Signal]], bias: Rational) -> Signal:
         """The step of a weighted sum."""
+        clock.tick()
         weights: dict[int, Rational] = {}
         for weight, signal in terms:
             if signal.negated:

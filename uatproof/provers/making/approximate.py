@@ -32,7 +32,7 @@ _TIGHTENING_SECONDS = 2
 
 
 def _target(claim: Approximation) -> Target:
-    setting, ends = claim.setting, []
+    setting, ends, open_ends = claim.setting, [], []
     for name in setting.names:
         axis = setting.space.continuous.get(name)
         if axis is None or axis.low is None or axis.high is None or len(setting.names) > 2:
@@ -40,11 +40,13 @@ def _target(claim: Approximation) -> Target:
                 "a network is fitted on a bounded box of one or two inputs. Give one, such as [0,1].", "--on"
             )
         ends.append((exact.bounds(axis.low)[1], exact.bounds(axis.high)[0]))
+        open_ends.append((not axis.closed_low, not axis.closed_high))
     if any(
         max(-low, high) > 10**100 or high - low < max(-low, high, Fraction(1, 10**90)) / 10**10 for low, high in ends
     ):
         raise InputError("this box is too large or too narrow to fit in doubles. Rescale the inputs.", "--on")
-    return Target(setting.lowering().values(claim.targets)[0], setting.names, *zip(*ends))
+    lows, highs = zip(*ends)
+    return Target(setting.lowering().values(claim.targets)[0], setting.names, lows, highs, open_ends)
 
 
 def _error_of(network: Network, claim: Approximation) -> Bounded:
@@ -61,8 +63,9 @@ def _obstacle(wanted: Wanted, target: Target, activation: Activation, tolerance:
         found.append(obstacles.jump())
     if activation.degree is not None and activation.degree**wanted.depth <= _HIGHEST_DEGREE:
         found.append(obstacles.alternation(activation.degree**wanted.depth))
-    if activation.has_one_kink and wanted.depth == 1:
-        found.append(obstacles.pieces(tolerance and tolerance * (1 + 1e-7), (wanted.width or limits.FITTED_UNITS) + 1))
+    if activation.piece_degree is not None and wanted.depth == 1:
+        most = wanted.width or limits.FITTED_UNITS
+        found.append(obstacles.pieces(activation.piece_degree, tolerance and tolerance * (1 + 1e-7), most + 1))
     known = [obstacle for obstacle in found if obstacle]
     return max(known, key=lambda obstacle: (_forbids(obstacle, wanted), obstacle.at_least), default=None)
 
@@ -133,12 +136,11 @@ def approximate(wanted: Wanted, textbook: Callable[[int], Network] | None) -> Ap
     claim, target = wanted.claim, _target(wanted.claim)
     lowering, [formula] = Lowering({"z": Z}), bind([wanted.activation], constants_besides(()))
     activation = Activation(lowering.values([formula])[0])
-    if activation.is_threshold and not textbook and (len(target.names) > 1 or wanted.depth > 1):
-        raise InputError(
-            "a threshold has no slope to fit by. Use one input and one layer, or --method pulses.", "--activation"
-        )
-    if not (activation.is_continuous or activation.is_threshold):
-        raise InputError("it must be a threshold, or continuous with any kink at 0. Choose another.", "--activation")
+    if activation.is_threshold and not textbook and wanted.depth > 1:
+        raise InputError("thresholds are fitted in one hidden layer. Leave out --depth.", "--activation")
+    if not (activation.is_threshold or activation.is_continuous):
+        clock.tick()
+        raise InputError("it must be a threshold at 0, or continuous on all the reals. Choose another.", "--activation")
     size = bound(replace(claim, limit=None, gap=Fraction(1, 2)))
     if size.unbounded:
         return Approximated("refuted", size.method, obstacle=Obstacle("pole", None, [size.at or {}]))

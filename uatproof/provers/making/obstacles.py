@@ -8,35 +8,27 @@ from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
-from scipy import optimize
 
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.piecewise import TooManyPieces, cells
-from uatproof.algebra.term import Real, Term, lift, linear, plain, variable
+from uatproof.algebra.term import Real, Term, lift, linear, plain, substitute, variable
 from uatproof.arithmetic.rational import bits, rounded
 from uatproof.model.domain import Space
 from uatproof.model.evidence import Obstacle
 from uatproof.provers import rays
 from uatproof.provers.extrema import size_of
-from uatproof.provers.making.samples import Array, Target, simple
-from uatproof.provers.making.splines import bend, least_error, off_chord, reach
+from uatproof.provers.making.samples import Array, Target, minimax, simple
+from uatproof.provers.making.splines import bend, least_error, off_chord, reach, swing
 
 _ALTERNATION_GRID = 2401
 _PIECES_GRID = 2**14 + 1
+_JUMP_LINES = [Fraction(k, 20) for k in (10, 5, 15, 1, 19)]
 
 
 def chebyshev_fit(t: Array, y: Array, degree: int) -> tuple[Array, Array]:
     """The best polynomial on these points of [-1, 1] in Chebyshev's basis, and each point's dual share."""
-    basis, ones, scale = np.polynomial.chebyshev.chebvander(t, degree), np.ones((len(t), 1)), np.abs(y).max() or 1.0
-    start = np.linalg.lstsq(basis, y)[0]
-    gaps = y - basis @ start
-    scale = np.abs(gaps).max() or scale
-    costs, limits = np.append(np.zeros(degree + 1), 1), np.concatenate([gaps, -gaps]) / scale
-    found = optimize.linprog(costs, np.block([[basis, -ones], [-basis, -ones]]), limits, bounds=(None, None))
-    if not found.success:
-        return start, np.abs(gaps)
-    return start + scale * found.x[:-1], np.abs(found.ineqlin.marginals).reshape(2, -1).sum(axis=0)
+    return minimax(np.polynomial.chebyshev.chebvander(t, degree), y)
 
 
 class Obstacles:
@@ -97,23 +89,23 @@ class Obstacles:
                 found.append((exact.bounds(error)[0], Obstacle("alternation", error, points, degree)))
         return max(found, key=lambda pair: pair[0])[1] if found else None
 
-    def _bends(self, shares: Array, values: Array, error: float, most: int) -> list[tuple[int, int, int]]:
-        """Triples of points that no line fits within the error. They do not overlap, but may share their ends."""
-        triples, start = list[tuple[int, int, int]](), 0
-        while (
-            len(triples) < most
-            and start < len(shares) - 2
-            and (end := reach(shares, values, start, bend, error) + 1) < len(shares)
-        ):
-            triples.append(
-                (start, start + int(np.abs(off_chord(shares[start : end + 1], values[start : end + 1])).argmax()), end)
-            )
+    def _stretches(self, shares: Array, values: Array, degree: int, error: float, most: int) -> list[list[int]]:
+        """Pairs of points that no constant fits within the error, or triples that no line does. They do not overlap,
+        but may share their ends."""
+        found, start, strain = list[list[int]](), 0, bend if degree else swing
+        while len(found) < most and start < len(shares) - 1 - degree:
+            end = reach(shares, values, start, strain, error) + 1
+            if end == len(shares):
+                break
+            x, y = shares[start : end + 1], values[start : end + 1]
+            inner = [0, np.abs(off_chord(x, y)).argmax(), end - start] if degree else sorted([y.argmin(), y.argmax()])
+            found.append([start + int(i) for i in inner])
             start = end
-        return triples
+        return found
 
-    def pieces(self, error: float | None, kinks: int) -> Obstacle | None:
-        """A continuous broken line needs a kink inside each such triple. Up to ``kinks`` triples are sought: for the
-        given error, or else for the largest that has so many."""
+    def pieces(self, degree: int, error: float | None, breaks: int) -> Obstacle | None:
+        """A staircase needs a step between each such pair, and a continuous broken line a kink inside each triple.
+        Up to ``breaks`` of them are sought: for the given error, or else for the largest that has so many."""
         best = None
         for line in self._lines():
             shares, values = self._sampled(line, _PIECES_GRID)
@@ -121,12 +113,12 @@ class Obstacles:
                 continue
 
             def are_fewer(level: float, shares: Array = shares, values: Array = values) -> bool:
-                return len(self._bends(shares, values, level, kinks)) < kinks
+                return len(self._stretches(shares, values, degree, level, breaks)) < breaks
 
             level = least_error(are_fewer, float(np.ptp(values))) * 0.999 if error is None else error
             with suppress(Undecided):
-                triples = self._bends(shares, values, level, kinks)
-                levelled = [self._levelled(line, [simple(shares[i], 1e-12) for i in triple]) for triple in triples]
+                stretches = self._stretches(shares, values, degree, level, breaks)
+                levelled = [self._levelled(line, [simple(shares[i], 1e-12) for i in one]) for one in stretches]
                 if levelled:
                     least = min(exact.bounds(size)[0] for size, _ in levelled)
                     least = least if bits(least) < 12 else rounded(least, 10 if error else 4, up=False)
@@ -136,24 +128,27 @@ class Obstacles:
                     best = max(best or (0, least, found), (len(levelled), least, found), key=lambda entry: entry[:2])
         return best and best[2]
 
+    def _jumps(self, name: str, others: Point) -> Iterator[Obstacle]:
+        """Those along one input, with any other held fixed."""
+        x, interval = variable(name), self.space.continuous[name]
+        terms = substitute([self.defined, self.target.term], {other: lift(value) for other, value in others.items()})
+        for place in dict.fromkeys(cell.start[0] for cell in cells(terms[1:], x, *interval.edges, 2000)[1:]):
+            point = {one: others.get(one, place) for one in self.target.names}
+            seen = exact.evaluate([self.target.term], point) if exact.holds(self.defined, point) else []
+            for way, end in (-1, interval.low), (1, interval.high):
+                germs, [defined, germ] = next(rays.close_up(terms, {x: (place, Fraction(way))}))
+                is_there = end is not None and exact.compare(place, end) and rays.truth_of(germs, defined)
+                if is_there and (limit := germs.limit(germ)) is not None:
+                    seen.append(limit)
+            if len(heights := exact.ordered(seen)) > 1:
+                yield Obstacle("jump", plain((heights[-1] - heights[0]) / 2), [point])
+
     def jump(self) -> Obstacle | None:
         """A continuous function is off by half of any jump, on one side or the other."""
-        if len(self.target.names) > 1:
-            return None
-        [(name, interval)], found = self.space.continuous.items(), []
-        x, term = variable(name), self.target.term
-        with suppress(TooManyPieces, Undecided):
-            stretches = cells([term], x, *interval.edges, 2000)
-            for place in dict.fromkeys(cell.start[0] for cell in stretches[1:]):
-                seen = exact.evaluate([term], {name: place}) if exact.holds(self.defined, {name: place}) else []
-                for way, end in (-1, interval.low), (1, interval.high):
-                    germs, [germ] = next(rays.close_up([term], {x: (place, Fraction(way))}))
-                    if end is not None and exact.compare(place, end) and (limit := germs.limit(germ)) is not None:
-                        seen.append(limit)
-                heights = exact.ordered(seen)
-                found += (
-                    [Obstacle("jump", plain((heights[-1] - heights[0]) / 2), [{name: place}])]
-                    if len(heights) > 1
-                    else []
-                )
+        sides, found = list(zip(self.target.names, self.target.lows, self.target.highs)), list[Obstacle]()
+        for name in self.target.names:
+            for share in _JUMP_LINES if len(sides) > 1 else _JUMP_LINES[:1]:
+                others = {other: low + share * (high - low) for other, low, high in sides if other != name}
+                with suppress(TooManyPieces, Undecided):
+                    found += self._jumps(name, others)
         return max(found, key=lambda obstacle: obstacle.at_least, default=None)

@@ -7,29 +7,35 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
 from uatproof import clock, limits
 from uatproof.algebra import exact, roots
 from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of, compare, implies
 from uatproof.algebra.piecewise import Cell, TooManyPieces, cells
 from uatproof.algebra.term import Term, is_partial, select, variable
 from uatproof.model.claim import Wanted
-from uatproof.model.domain import REALS
+from uatproof.model.domain import REALS, Space
 from uatproof.model.layers import Layer, from_layers
 from uatproof.model.network import Network
+from uatproof.provers.decide import decide
 from uatproof.provers.expansion import degrees
+from uatproof.provers.goal import Goal, Holds
 from uatproof.provers.making import splines
 from uatproof.provers.making.fitting import Fitter, Stack
 from uatproof.provers.making.obstacles import chebyshev_fit
 from uatproof.provers.making.samples import Target, in_floats, simple
+from uatproof.provers.making.terraces import Terraces
 
 Proposals = Generator[Network, Sequence[float] | None, str]
 """It ends with the reason why there are no more."""
 
 Z = variable("z")
 _FITTED_WEIGHTS = 1200
+_HALFPLANES = 200
 _PATIENCE = 6
 
 
@@ -50,23 +56,37 @@ class Activation:
 
     @cached_property
     def is_continuous(self) -> bool:
-        """Whether that is evident: each choice in it is made between formulas that agree where it changes."""
-        nodes = postorder([self.term])
-        if any(is_partial(node) and not node.closed for node in nodes):
-            return False
-        choices = [node for node in nodes if node.op == "select"]
-        at_zero = [exact.evaluate(node.args[1:], {"z": Fraction(0)}) for node in choices]
-        return all(node.args[0] is Z and len(set(values)) == 1 for node, values in zip(choices, at_zero))
+        """Whether that can be shown: each operation is defined, and each choice's formulas agree where it changes."""
+        conditions = []
+        for node in postorder([self.term]):
+            if node.op == "select":
+                test, *branches = node.args
+                agree = all_of(compare(a, "==", b) for a, b in pairwise(branches))
+                conditions.append(implies(compare(test, "==", 0), agree))
+            elif is_partial(node):
+                relation = ">" if node.data == "log" or node.data.denominator > 1 else "!="
+                conditions.append(compare(node.args[0], relation, 0))
+        return all(isinstance(decide(Goal(Space({"z": REALS}), condition)), Holds) for condition in conditions)
 
     @property
-    def has_one_kink(self) -> bool:
-        """Whether it is two straight lines that meet, as relu is."""
+    def piece_degree(self) -> int | None:
+        """0 if it is two constants, as step is; 1 if it is two straight lines that meet, as relu is."""
         shapes = [cell.functions[0] for cell in self.pieces]
-        return self.is_continuous and len(shapes) == 2 and all(isinstance(p, tuple) and len(p) <= 2 for p in shapes)
+        if len(shapes) != 2 or not all(isinstance(p, tuple) and len(p) <= 2 for p in shapes):
+            return None
+        return 0 if self.is_threshold else 1 if self.is_continuous else None
 
     @property
     def is_threshold(self) -> bool:
-        return self.term.op == "select" and self.term.args[0] is Z and all(a.op == "number" for a in self.term.args[1:])
+        if self.term.op != "select":
+            return False
+        test, below, at, above = self.term.args
+        return test is Z and below is not above and all(value.op == "number" for value in (below, at, above))
+
+    @property
+    def steps(self) -> list[Fraction]:
+        """A threshold's values below 0, at 0 and above."""
+        return [value.data for value in self.term.args[1:]]
 
 
 def _by_pieces(wanted: Wanted, target: Target, activation: Activation, tolerance: float | None) -> Proposals:
@@ -82,8 +102,7 @@ def _by_pieces(wanted: Wanted, target: Target, activation: Activation, tolerance
         level = splines.least_error(cut_at, size)
         ends = cut_at(level) or [0, len(x) - 1]
         if activation.is_threshold:
-            steps = in_floats(activation.term, ["z"])(np.array([-1.0, 0, 1]))
-            layers = splines.staircase(target, x, y, ends, level, wanted.activation, steps)
+            layers = splines.staircase(target, x, y, ends, level, wanted.activation, activation.steps)
         else:
             layers = splines.broken_line(target, x, y, ends, level, wanted.activation)
         worst = yield from_layers(layers, inputs=target.names)
@@ -97,26 +116,36 @@ def _by_pieces(wanted: Wanted, target: Target, activation: Activation, tolerance
     return f"no network of up to {most:,} units was found"
 
 
-def _by_polynomial(wanted: Wanted, target: Target, activation: Activation) -> Proposals:
+def _by_polynomial(wanted: Wanted, target: Target, shape: roots.Polynomial) -> Proposals:
     """The best polynomial, made exactly from shifts of the activation: they span all polynomials of its degree."""
     import sympy
 
-    assert activation.degree is not None
-    degree, (low,), (high,) = activation.degree, target.lows, target.highs
+    degree, (low,), (high,) = len(shape) - 1, target.lows, target.highs
     points, values = target.at(target.grid(2401))
     best = chebyshev_fit((2 * points[:, 0] - float(low + high)) / float(high - low), values, degree)[0]
     powers, nodes = np.polynomial.chebyshev.cheb2poly(best), [Fraction(k) for k in range(degree + 1)]
     for slack in (1e-5, 1e-9, 1e-14):
         wished = roots.trimmed([simple(float(c), slack * np.abs(values).max()) for c in powers])
         shifts = [Fraction(k - degree // 2) for k in range(degree)]
-        table = [[*(exact.evaluate([activation.term], {"z": x + b})[0] for b in shifts), 1] for x in nodes]
+        table = [[*(roots.value_at(shape, x + b) for b in shifts), 1] for x in nodes]
         heights = [roots.value_at(wished, (2 * x - low - high) / (high - low)) for x in nodes]
-        if not all(isinstance(entry, Fraction | int) for row in table for entry in row):
-            break
         *weights, bias = (Fraction(int(w.p), int(w.q)) for w in sympy.Matrix(table).LUsolve(sympy.Matrix(heights)))
         layers = [Layer([[Fraction(1)]] * degree, shifts, wanted.activation), Layer([weights], [bias])]
         yield from_layers(layers, inputs=target.names)
     return "the tolerance is too close to the least error that a polynomial can have"
+
+
+def _by_halfplanes(wanted: Wanted, target: Target, activation: Activation, tolerance: float | None) -> Proposals:
+    terraces, most = Terraces(target), min(wanted.width or _HALFPLANES, _HALFPLANES)
+    aim, reserve = 0.9 * (tolerance or 0), 0.4 * min(clock.remaining(), 60)
+    while len(terraces.cuts) < most and clock.remaining() > reserve and terraces.widen():
+        clock.report(f"fitting {len(terraces.cuts)} units")
+        while terraces.spread <= aim and (fit := terraces.level())[1] <= aim:
+            worst = yield terraces.network(*fit, wanted.activation, activation.steps)
+            terraces.learn(np.array([worst] if worst else terraces.points[:1]))
+            aim *= 0.99
+    yield terraces.network(*terraces.level(), wanted.activation, activation.steps)
+    return f"no fit of up to {len(terraces.cuts)} units was close enough"
 
 
 def _by_fitting(wanted: Wanted, target: Target, activation: Activation, tolerance: float | None) -> Proposals:
@@ -157,6 +186,10 @@ def proposals(wanted: Wanted, target: Target, activation: Activation, tolerance:
     if wanted.depth == 1 and len(target.names) == 1:
         if activation.is_threshold or activation.term is select(Z, 0, 0, Z):
             return _by_pieces(wanted, target, activation, tolerance)
-        if activation.degree and activation.degree <= min(wanted.width or 32, 32):
-            return _by_polynomial(wanted, target, activation)
+        shape = activation.pieces[0].functions[0] if len(activation.pieces) == 1 else None
+        most = min(wanted.width or 32, 32)
+        if isinstance(shape, tuple) and 0 < len(shape) - 1 <= most and all(isinstance(c, Fraction) for c in shape):
+            return _by_polynomial(wanted, target, shape)
+    if activation.is_threshold:
+        return _by_halfplanes(wanted, target, activation, tolerance)
     return _by_fitting(wanted, target, activation, tolerance)

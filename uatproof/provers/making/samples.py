@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import optimize, special
 
+from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.graph import fold
 from uatproof.algebra.term import Term
@@ -67,11 +68,15 @@ class Target:
     names: Sequence[str]
     lows: Sequence[Fraction]
     highs: Sequence[Fraction]
+    open_ends: Sequence[tuple[bool, bool]]
+    """For each input, whether its low end and its high end are left out."""
 
     def at(self, points: Array) -> tuple[Array, Array]:
-        """The points, one to a row, at which it has a value, and the values. A hole is stepped aside from."""
+        """The points, one to a row, at which it has a value, and the values. Holes and open ends are avoided."""
         function, centre = in_floats(self.term, self.names), self.grid(3).mean(axis=0)
-        values = function(*points.T)
+        ends = np.array([self.lows, self.highs], dtype=float)
+        margins = np.transpose(self.open_ends) * 1e-14 * np.abs(ends).max(axis=0)
+        values = function(*points.clip(ends[0] + margins[0], ends[1] - margins[1]).T)
         aside = points + 1e-7 * (centre + 0.37 * (np.array(self.highs, dtype=float) - centre) - points)
         values = np.where(np.isfinite(values), values, function(*aside.T))
         return points[np.isfinite(values)], values[np.isfinite(values)]
@@ -80,6 +85,23 @@ class Target:
         shares = (1 - np.cos(np.linspace(0, np.pi, count))) / 2 if dense_at_edges else np.linspace(0, 1, count)
         sides = [float(low) * (1 - shares) + float(high) * shares for low, high in zip(self.lows, self.highs)]
         return np.stack([side.ravel() for side in np.meshgrid(*sides, indexing="ij")], axis=1)
+
+
+def minimax(basis: Array, y: Array) -> tuple[Array, Array]:
+    """The mix of the columns whose largest error is least, and each row's dual share."""
+    start, ones = np.linalg.lstsq(basis, y)[0], np.ones((len(y), 1))
+    gaps = y - basis @ start
+    scale = np.abs(gaps).max() or 1.0
+    found = optimize.linprog(
+        np.append(np.zeros(len(start)), 1),
+        np.block([[basis, -ones], [-basis, -ones]]),
+        np.concatenate([gaps, -gaps]) / scale,
+        bounds=(None, None),
+        options={"time_limit": max(0.01, min(clock.remaining(), 1e6))},
+    )
+    if not found.success:
+        return start, np.abs(gaps)
+    return start + scale * found.x[:-1], np.abs(found.ineqlin.marginals).reshape(2, -1).sum(axis=0)
 
 
 def simple(value: float, slack: float) -> Fraction:

@@ -38,7 +38,7 @@ def _rows(setting: Setting, target: Expr) -> tuple[list[Row], bool]:
     premises = Premises(setting)
     premises.require_domain()
     terms = [premises.assumed, premises.lowering.defined([target]), *premises.lowering.values([target])]
-    rows, false = [], {Fraction(-1)} if setting.on_signs and not space.rows else set[Fraction]()
+    rows, false = [], set[Fraction]()
     for point in space.settings():
         assumed, defined, value = exact.evaluate(terms, point)
         if not exact.sign(assumed):
@@ -52,7 +52,7 @@ def _rows(setting: Setting, target: Expr) -> tuple[list[Row], bool]:
             fix = "Give rational inputs, and a target that is 1 or 0 throughout, or 1 or -1."
             raise InputError(f"at {point_text(shown)} the target is no truth value. {fix}", "--equals")
         rows.append((vector, value == 1))
-    return rows, -1 in false
+    return rows, -1 in false if false else setting.on_signs
 
 
 def _staircase(rows: Sequence[Row], direction: Vector) -> Circuit | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -109,11 +109,11 @@ def broken_line(target: Target, x: Array, y: Array, ends: list[int], error: floa
 
 
 def staircase(
-    target: Target, x: Array, y: Array, ends: list[int], error: float, activation: Expr, steps: Array
+    target: Target, x: Array, y: Array, ends: list[int], error: float, activation: Expr, steps: Sequence[Fraction]
 ) -> list[Layer]:
-    """One threshold unit between each two levels. ``steps`` has the activation's values at -1, 0 and 1."""
+    """One threshold unit between each two levels. ``steps`` has the activation's values below 0, at 0 and above."""
     runs = [(a, handy((y[a:b].max() + y[a:b].min()) / 2, error / 300)) for a, b in pairwise(ends)]
-    off, tie, on = map(Fraction, steps)
+    off, tie, on = steps
     rows, biases, weights, bias = [[Fraction(1)]], [Fraction(0)], [Fraction(0)], runs[0][1]
     for (_, before), (i, after) in pairwise(runs):
         place = handy((x[i - 1] + x[i]) / 2, 0.501 * (x[i] - x[i - 1]))
