@@ -98,8 +98,8 @@ class Obstacles:
             if end == len(shares):
                 break
             x, y = shares[start : end + 1], values[start : end + 1]
-            inner = [0, np.abs(off_chord(x, y)).argmax(), end - start] if degree else sorted([y.argmin(), y.argmax()])
-            found.append([start + int(i) for i in inner])
+            triple = [0, int(np.abs(off_chord(x, y)).argmax()), end - start]
+            found.append([start + i for i in (triple if degree else sorted([int(y.argmin()), int(y.argmax())]))])
             start = end
         return found
 
