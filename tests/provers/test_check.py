@@ -90,7 +90,7 @@ def test_integer_arrays_do_not_wrap(bits):
 
 
 def test_a_tower_of_powers_is_not_multiplied_out():
-    assert up.check("y = (x^10000)^10000", satisfies="y < 5", on="{0..300}", timeout=2).counterexample == {"x": 2}
+    assert up.check("y = (x^10000)^10000", satisfies="y < 5", on="{0..300}", timeout=1).counterexample == {"x": 2}
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -43,6 +43,15 @@ def test_not_affine(net, on):
     up.refuted(up.collapse(net, on=on))
 
 
+def test_a_deep_sigmoid_network_is_not_affine():
+    rng, widths = random.Random(0), [8, 10, 10, 1]
+    layers = [
+        {"weights": [[rng.randint(-9, 9) / 5 for _ in range(n)] for _ in range(m)], "activation": "sigmoid"}
+        for n, m in itertools.pairwise(widths)
+    ]
+    assert len(up.refuted(up.collapse(layers, timeout=10)).points) == 3
+
+
 def test_a_hole_does_not_cancel():
     with pytest.raises(up.InputError, match="undefined at x = 0"):
         up.collapse("y = x^2/x")

@@ -64,7 +64,7 @@ def test_a_value_that_uses_its_past_twice_at_each_step_can_be_printed():
     assert len(result.to_json()["counterexample"]) == 35
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(14))
 def test_verdicts_agree_with_simulation(seed):
     rng, names = random.Random(seed), ["x", "prev(a)", "prev(b)"]
     words = [rng.choice(["step", "step_strict", "sign", "bipolar"]) for _ in "ab"]

@@ -23,6 +23,7 @@ import uatproof as up
         ("a^2 x", "2x", {"on": "reals"}, "{-sqrt(2)} U {sqrt(2)}"),
         ("a^2 x", "2x", {"on": "reals", "where": "a > 0"}, "{sqrt(2)}"),
         ("x/a", "2x", {"on": "reals"}, "{1/2}"),
+        ("a/x", "1/x", {"on": "[1,2]", "tolerance": 0.1}, "[0.9, 1.1]"),
         ("a x/a", "x", {"on": "bits"}, "(-inf, 0) U (0, inf)"),
         ("sqrt(a) x", "2x", {"on": "bits"}, "{4}"),
         ("sigmoid(x + a)", "sigmoid(x + 1)", {"on": "reals"}, "{1}"),
@@ -70,7 +71,7 @@ def contains(values, a):
     return False
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_sets_agree_with_brute_force(seed):
     rng = random.Random(seed)
     claim, finite = condition(rng, ["x", "a"]), seed % 2

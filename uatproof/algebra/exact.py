@@ -190,11 +190,15 @@ def bounds(value: Real, accuracy: int = 64) -> tuple[Fraction, Fraction]:
 
 def simplified(value: Real) -> Real:
     """The value as a fraction, if it turns out to be a short one."""
-    if isinstance(value, Term):
-        with suppress(Undecided):
-            guess = simplest_between(*bounds(value, 80))
-            if bits(guess) < 36 and compare(value, guess) == 0:
-                return guess
+    if not isinstance(value, Term):
+        return value
+    low, high = enclose(value).ends()
+    if low is None or high is None or bits(guess := simplest_between(low, high)) >= 36:
+        return value
+    with suppress(Undecided):
+        # More precision can show a transcendental number to differ from the guess, but never to equal it.
+        if compare(value, guess) == 0 if is_algebraic([value]) else vanishes(value - guess):
+            return guess
     return value
 
 

@@ -209,6 +209,8 @@ def _power(base: Term, exponent: Fraction) -> Term:
             return _square_root(value)
     elif base.op == "apply" and isinstance(base.data, Fraction) and base.data.denominator > 1:
         return _power(base.args[0], base.data * exponent)  # The inner base cannot be negative.
+    elif base.op == "apply" and base.data == "exp" and exponent.denominator > 1:
+        return apply("exp", base.args[0] * exponent)
     return _make("apply", (base,), exponent, whole=base.whole and exponent > 0 and exponent.denominator == 1)
 
 
@@ -244,6 +246,8 @@ def apply(function: Smooth, z: Like) -> Term:
         return _power(inner.args[0], factor)
     elif function == "log" and inside == "exp" and factor == 1 and shift in (0, 1):
         return apply("softplus", inner.args[0]) if shift else inner.args[0]
+    elif function == "log" and inside == "sigmoid" and shift in (0, 1) and factor == 1 - 2 * shift:
+        return -apply("softplus", inner.args[0] * -factor)
     elif function == "log" and z.op == "number" and 0 < z.data < 1:
         return -apply("log", 1 / z.data)
     elif function == "softplus" and z is ZERO:

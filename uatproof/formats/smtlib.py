@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from uatproof.algebra.graph import fold
-from uatproof.algebra.term import Term, is_truth
+from uatproof.algebra.term import Term, is_partial, is_transcendental, is_truth
 from uatproof.arithmetic.rational import integer_text
 
 Sorts = Mapping[str, str]
@@ -35,9 +35,9 @@ class Encoder:
 
     def _power(self, base: str, exponent: int) -> str:
         result = base
-        for digit in f"{abs(exponent):b}"[1:]:
+        for digit in f"{exponent:b}"[1:]:
             result = self._named(f"(* {result} {result}{f' {base}' if digit == '1' else ''})")
-        return result if exponent > 0 else f"(/ 1.0 {result})"
+        return result
 
     def _select(self, node: Term, args: list[tuple[str, str]]) -> str:
         (test, true), branches = args[0], node.args[1:]
@@ -67,7 +67,7 @@ class Encoder:
                 text = self._named(f"(+ {' '.join(parts)} {_number(node.data[1])})")
             case "product":
                 text = self._named(f"(* {' '.join(reals)})")
-            case "apply" if isinstance(node.data, Fraction) and node.data.denominator == 1:
+            case "apply" if not is_partial(node) and not is_transcendental(node):
                 text = self._named(self._power(reals[0], int(node.data)))
             case "select":
                 text, is_bool = self._named(self._select(node, args)), is_truth(node)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
-from uatproof.algebra.exact import bounds
+from uatproof.algebra.exact import Undecided, bounds
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.logic import RELATIONS
 from uatproof.algebra.term import ONE, ZERO, Real, Term, is_truth, plain
@@ -18,7 +19,7 @@ from uatproof.model.notation import Printer, text
 _RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 _FLAT_FACTORS = 16
 _SHORT_TEXT = 400
-_WRITTEN_NODES = 100_000
+_WRITTEN_NODES = 1000
 
 
 def _short(value: Fraction) -> Fraction:
@@ -147,9 +148,12 @@ def decimal(value: Fraction) -> str:
 
 
 def exactly(value: Real, most: int | None = _SHORT_TEXT) -> str:
-    """An exact number or a term, as text. Shared parts can make that exponentially long; then it is shortened."""
+    """An exact number or a term, as text. Shared parts can make that exponentially long; then it is abridged."""
     value = plain(value) if isinstance(value, Term) else value
     if not isinstance(value, Term):
         return number_text(_short(value))
     sizes: list[int] = fold([value], lambda _, args: 1 + sum(args))
-    return text(formula(value), most or (_SHORT_TEXT if sizes[0] > _WRITTEN_NODES else None))
+    if sizes[0] > _WRITTEN_NODES and value.closed:
+        with suppress(Undecided):
+            return f"about {approximately(value)}"
+    return text(formula(value), most or (_SHORT_TEXT if sizes[0] > _WRITTEN_NODES**2 else None))

@@ -1,6 +1,6 @@
-"""Makes terms polynomial, for z3: each root or smooth function becomes a fresh variable, with facts about it.
+"""Makes terms polynomial, for z3: each root, reciprocal or smooth function becomes a variable, with facts about it.
 
-The facts pin a root down exactly. Those about a smooth function are true but incomplete, so "no
+The facts pin roots and reciprocals down exactly. Those about a smooth function are true but incomplete, so "no
 counterexample" is a proof, while a counterexample may be spurious and has to be re-evaluated.
 """
 
@@ -94,17 +94,25 @@ class Abstraction:
         self.names.append(f"value {len(self.names)}")
         return variable(self.names[-1])
 
+    def _power(self, base: Term, exponent: Fraction) -> Term:
+        """Where a root or a reciprocal does not exist, its variable is left free."""
+        if exponent.denominator > 1:
+            z, base = base, self._fresh()
+            is_root = all_of([compare(base, ">=", 0), compare(base**exponent.denominator, "==", z)])
+            self.facts.append(implies(compare(z, ">=", 0), is_root))
+        if exponent < 0:
+            z, base = base, self._fresh()
+            self.facts.append(implies(compare(z, "!=", 0), compare(base * z, "==", 1)))
+        return base ** abs(exponent.numerator)
+
     def _visit(self, node: Term, args: list[Term]) -> Term:
         if node.op == "root":
             value, root = self._fresh(), node.data
             self.facts.append(compare(value_at(tuple(map(Fraction, root.coefficients)), value), "==", 0))
             self.facts += [compare(value, ">=", root.low), compare(value, "<=", root.high)]
             return value
-        if node.op == "apply" and isinstance(node.data, Fraction) and node.data.denominator > 1:
-            value, [z] = self._fresh(), args
-            is_root = all_of([compare(value, ">=", 0), compare(value**node.data.denominator, "==", z)])
-            self.facts.append(implies(compare(z, ">=", 0), is_root))
-            return value**node.data.numerator
+        if node.op == "apply" and isinstance(node.data, Fraction):
+            return self._power(args[0], node.data)
         if not is_transcendental(node):
             return rebuild(node, args)
         value, self.is_exact = self._fresh(), False

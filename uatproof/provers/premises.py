@@ -19,6 +19,8 @@ from uatproof.provers.decide import decide, probe
 from uatproof.provers.goal import Fails, Goal, Holds, Open
 from uatproof.provers.witnesses import simplest
 
+_SIMPLIFYING_SECONDS = 0.3
+
 
 class Premises:
     """A setting, lowered. Bad input raises InputError; what cannot be decided is kept in ``doubt``."""
@@ -77,6 +79,9 @@ class Premises:
         values: list[Real | None] = [None] * len(formulas)
         for i, (value, defined) in enumerate(zip(results, results[len(formulas) :])):
             with suppress(Undecided):
-                values[i] = exact.simplified(value) if exact.sign(defined) else None
+                values[i] = value if exact.sign(defined) else None
+        with clock.attempt(_SIMPLIFYING_SECONDS):
+            for i, known in enumerate(values):
+                values[i] = None if known is None else exact.simplified(known)
         shown = {name: point[name] for name in self.setting.names}
         return Pass(shown, {unit.name: value for unit, value in zip(units, values)}, values[len(units) :], correct)

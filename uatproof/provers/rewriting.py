@@ -14,8 +14,20 @@ from uatproof.algebra.term import ZERO, Term, is_transcendental, is_truth, rebui
 from uatproof.provers.goal import Goal, Holds
 from uatproof.provers.smt import by_z3
 
+_CASE_DEPTH = 4
 _COMPARISONS = 16
 _SMALL_GRAPH = 400
+
+
+def _vanishes_by_cases(term: Term, depth: int) -> bool:
+    """At any point, the term equals itself with one select replaced by one of its branches."""
+    if vanishes(term):
+        return True
+    choice = next((node for node in reversed(postorder([term])) if node.op == "select"), None)
+    if choice is None or not depth:
+        return False
+    cases = (replace([term], {choice: branch})[0] for branch in dict.fromkeys(choice.args[1:]))
+    return all(_vanishes_by_cases(case, depth - 1) for case in cases)
 
 
 def is_zero(term: Term) -> bool:
@@ -25,7 +37,7 @@ def is_zero(term: Term) -> bool:
         if not exact.possible_signs(exact.enclose(value))[1]:
             return False
     with clock.attempt(0.3 + clock.remaining() / 100):
-        return vanishes(term)
+        return _vanishes_by_cases(term, _CASE_DEPTH)
     return False
 
 
