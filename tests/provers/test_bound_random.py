@@ -107,9 +107,8 @@ class Problem:
             assert any(size > ball(result.lower - Fraction(1, 10**15)) for size in self.sizes([*near[-36:], at]))
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("activations", [ROUGH, [*ACTIVATIONS]], ids=["rough", "any"])
-@pytest.mark.parametrize("inputs", [1, 2, 3])
+@pytest.mark.parametrize(("inputs", "seed"), [*itertools.product((1, 2), range(4)), (3, 0), (3, 1)])
 def test_the_enclosure_holds_the_supremum(inputs, activations, seed):
     problem = Problem(seed + 10 * inputs + 1, inputs, activations)
     result = problem.bound()

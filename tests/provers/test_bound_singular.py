@@ -89,3 +89,10 @@ def test_a_pole_outside_the_domain_is_none(target, on, where, value):
 def test_an_undefined_target_is_refused_with_its_place(target, on):
     with pytest.raises(up.InputError, match=r"undefined at x1? = "):
         up.bound("y = 0", target=target, on=on)
+
+
+def test_a_wide_network_against_a_target_with_a_hole():
+    net = "y = " + " + ".join(f"(tanh({k}x + 1) - tanh({k}x - 1))/100" for k in range(1, 31))
+    result = up.bound(net, target="sin(9x)/x", on="[-1,1]")
+    assert result.verdict == "proved"
+    assert ball(result.lower) < 9 - ONE.tanh() * 3 / 5 < ball(result.upper)

@@ -23,6 +23,7 @@ QUADRANTS = "; y = 0.1 step(-a - b) + 0.5 step(a - b - 1) + 0.5 step(b - a - 1) 
         ("y = softplus(x)", "relu(x)", "reals", None, arb(2).log()),
         ("y = elu(x)", "relu(x)", "reals", None, ONE),
         ("y = 0", "x exp(-x)", "[0,inf)", None, (-ONE).exp()),
+        ("y = 1", "exp(x)/(1 + exp(x))", "[0,inf)", None, ONE / 2),
         ("y = 0", "sin(x)", "[0,3]", "x^2 == 2", arb(2).sqrt().sin()),
         ("y = 1 + (sin(1)^2 + cos(1)^2 - 1) x^2", "0", "reals", None, ONE),
         pytest.param("y = tanh(x + 1e-30)", "tanh(x)", "[-1,2]", None, 2 * (arb(10) ** -30 / 2).tanh(), id="1e-30"),
@@ -108,3 +109,11 @@ def test_patches_that_are_too_many_to_hold_still_count(monkeypatch):
     largest = max(math.sin(7 * k / 10**4) + math.sin(40 * k / 10**4) / 9 for k in range(10**4))
     assert largest - 1e-9 < result.upper < 2
     assert result.at["x1"] == 0
+
+
+def test_a_table_and_a_network_as_targets(tmp_path):
+    (table := tmp_path / "half.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,1,0.5\n")
+    result = up.bound("y = a + b", target=table, on="bits")
+    assert (result.exact, result.at) == (F(3, 2), {"a": 1, "b": 1})
+    (other := tmp_path / "other.net").write_text("h = relu(a - b)\ny = h + b\n")
+    assert up.bound("y = a + b", target=other, on="[0,1]").lower == 1

@@ -28,6 +28,7 @@ Rest = tuple[Order, Intervals]
 
 _0, _1 = Fraction(0), Fraction(1)
 _CONSTANT: Order = (_0, _0)
+_LOG: Order = (_0, -_1)
 _PRECISION = 384
 _ARITHMETIC = multiprecision(_PRECISION)
 _UNIT = _ARITHMETIC.between(0, 1)
@@ -132,6 +133,10 @@ class Germs:
     def line(self, start: Real, slope: Real) -> Germ:
         return self.make([(_CONSTANT, start), ((_1, _0), slope)])
 
+    def inverse_log(self) -> Germ:
+        """1/L, which falls to 0 so slowly that exp(-1/it) is u itself."""
+        return Germ((((_0, _1), _1),))
+
     def constant(self, value: Real) -> Germ:
         return self.make([(_CONSTANT, value)])
 
@@ -197,7 +202,7 @@ class Germs:
             parts = [self.constant(apply("log", z.terms[0][1])), self._expand("log", self._relative(z))]
         else:
             parts = [self.somewhere(elementary.log(values))]
-        return self.combine([(-p, Germ((((_0, -_1), _1),))), *((1, part) for part in parts)])
+        return self.combine([(-p, Germ(((_LOG, _1),))), *((1, part) for part in parts)])
 
     def _far(self, name: str, z: Germ, positive: bool) -> Germ | None:
         """The function's asymptotic form, where z grows without bound and is at least 1 in size."""
@@ -223,6 +228,17 @@ class Germs:
             return self.power(z, function)
         if function == "log":
             return self._log(z)
+        if (
+            function in ("exp", "sigmoid")
+            and z.terms
+            and z.terms[0][0] == _LOG
+            and isinstance(a := z.terms[0][1], Fraction)
+        ):
+            # exp(a L + w) = u^-a exp(w), so exponentials of L can cancel exactly.
+            growth = self.multiply(Germ((((-a, _0), _1),)), self.apply("exp", Germ(z.terms[1:], z.rest)))
+            if function == "exp":
+                return growth
+            return self.power(self.combine([(1, self.constant(_1)), (1, self.power(growth, -_1))]), -_1)
         if self.lead(z)[0] < _CONSTANT and abs(self.range(z)).lo.item() >= 1:
             return self._far(function, z, self.signs(z)[2]) or self._expand(function, z)
         return self._expand(function, z)

@@ -111,7 +111,9 @@ class Search:
         self.dimensions = n = len(patch.coordinates)
         self.basis = basis(n, _DEGREES.get(n, 1))
         self.boxes = Boxes.whole(n, scores)
-        filled, self._fills = fill(outputs) if n > 1 else (outputs, [])
+        # In one variable, germs of the whole term are sharper at a hole, but too slow for a large one.
+        self.is_large = len(postorder(outputs)) > 4 * _SMALL_GRAPH
+        filled, self._fills = fill(outputs) if n > 1 or self.is_large else (outputs, [])
         self._outputs = patch.in_coordinates(filled)
         self._parts = patch.in_coordinates([term for f in self._fills for term in (f.part, f.u)])
         nodes = postorder([*self._outputs, *self._parts], lambda node: node.closed)
@@ -176,10 +178,13 @@ class Search:
 
     def models(self, boxes: Boxes, given: Numbers | None = None) -> Taylor:
         arithmetic, n = self.arithmetic, self.dimensions
-        centres, radii = arithmetic.enclose(boxes.centres), arithmetic.enclose(boxes.radii)
-        slopes = radii[None].where(np.eye(n, dtype=bool)[:, :, None], arithmetic.zeros((1,)))
         ends = arithmetic.enclose(boxes.centres - boxes.radii).hull(arithmetic.enclose(boxes.centres + boxes.radii))
-        inputs = Taylor(self.basis, concatenate([centres[None], slopes]), ends)
+        inputs = Taylor.constant(self.basis, ends)
+        if n * n <= _BATCH_VALUES:
+            slopes = arithmetic.enclose(boxes.radii)[None].where(
+                np.eye(n, dtype=bool)[:, :, None], arithmetic.zeros((1,))
+            )
+            inputs = Taylor(self.basis, concatenate([arithmetic.enclose(boxes.centres)[None], slopes]), ends)
         if given is not None:
             inputs = stack([inputs, Taylor.constant(self.basis, arithmetic.enclose(given))])
         models = self._run(inputs)

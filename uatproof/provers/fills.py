@@ -1,4 +1,4 @@
-"""Holes in several inputs: parts such as sin(u)/u, which depend on the inputs through one term u.
+"""Holes: parts such as sin(u)/u, which depend on the inputs through one term u.
 
 Such a part is a function of one variable, so germs give its limit at u = 0, and enclose it on the boxes
 near u = 0, where its own formula gives no bound.
@@ -6,7 +6,7 @@ near u = 0, where its own formula gives no bound.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,6 +21,7 @@ from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.logic import all_of, compare
 from uatproof.algebra.term import (
     ONE,
+    ZERO,
     Real,
     Term,
     apply,
@@ -114,6 +115,17 @@ def _is_singular(node: Term) -> bool:
     return is_partial(node) and not node.closed and (node.data == "log" or node.data < 0)
 
 
+def split_singular(term: Term, is_harmless: Callable[[Term], bool] | None = None) -> tuple[Term, Term]:
+    """The term as the sum of its summands that may be singular, and of those that are bounded near every point.
+
+    What lies under a harmless node does not count.
+    """
+    weights, bias = term.data if term.op == "linear" else ((Fraction(1),), Fraction(0))
+    pairs = list(zip(weights, term.args if term.op == "linear" else [term]))
+    singular = {arg for _, arg in pairs if any(map(_is_singular, postorder([arg], is_harmless)))}
+    return linear([p for p in pairs if p[1] in singular]), linear([p for p in pairs if p[1] not in singular], bias)
+
+
 def _hole_of(base: Term) -> tuple[Term, Fraction] | None:
     """The innermost term of which the base is a function, and a value of that at which the base is 0."""
     anchor, centres = base, [Fraction(0)]
@@ -133,11 +145,14 @@ def _filled(terms: Sequence[Term], anchor: Term, centre: Fraction, number: int) 
     """Put a stand-in for each largest part that depends only on the anchor and may be singular."""
     fills: dict[Term, Fill] = {}
 
-    def stand_in(part: Term) -> Term:
-        [shape] = replace([part], {anchor: _U + centre})
-        if part not in fills and any(map(_is_singular, postorder([shape]))):
+    def stand_in(whole: Term) -> Term:
+        part, regular = split_singular(whole)
+        if part is ZERO:
+            return whole
+        if part not in fills:
+            [shape] = replace([part], {anchor: _U + centre})
             fills[part] = Fill(variable(f"fill {number + len(fills)}"), part, anchor - centre, shape)
-        return fills[part].stand_in if part in fills else part
+        return regular + fills[part].stand_in
 
     def visit(node: Term, args: list[tuple[Term, Term]]) -> tuple[Term, Term]:
         """The node as a product of a part that depends only on the anchor, and of the rest."""

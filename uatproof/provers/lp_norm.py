@@ -50,6 +50,9 @@ class _Integral:
         self.upper: Bound = math.inf
         self.stuck = False
 
+    def urgency(self) -> tuple[bool, Bound]:
+        return not self.search.examined, spread(self.lower, self.upper)
+
     def divergence(self) -> Location | None:
         """An end of a patch of one variable at which the integrand is at least of the order of 1/u."""
         for end in (0, 1) if len(self.patch.intervals) == 1 else ():
@@ -119,7 +122,6 @@ class LpNorm:
             for patch in part.patches() if isinstance(part, Stretch) else [part]:
                 if patch.intervals and not (all_vanish or patch.originals[0] is ZERO or is_zero(patch.originals[0])):
                     self.integrals.append(_Integral(patch))
-                    self.pole = self.pole or self.integrals[-1].divergence()
             if len(self.integrals) > _MOST_PATCHES:
                 raise Undecided("the domain has too many parts to integrate over")
         self.exact_part, self.covered = exact.simplified(plain(total(values))), True
@@ -155,11 +157,14 @@ class LpNorm:
         with suppress(clock.OutOfTime):
             self._cover()
             while self.verdict() is None:
-                vaguest = max(self.integrals, key=lambda part: spread(part.lower, part.upper), default=None)
+                vaguest = max(self.integrals, key=_Integral.urgency, default=None)
                 if vaguest is None or vaguest.stuck:
                     return "the enclosure cannot be narrowed further"
                 searches = [integral.search for integral in self.integrals]
+                is_first = not vaguest.search.examined
                 vaguest.step(room_for(vaguest.search, searches))
+                if is_first and vaguest.upper == math.inf:
+                    self.pole = vaguest.divergence()
                 clock.report(method_of(searches))
         return OUT_OF_TIME
 

@@ -131,13 +131,14 @@ def _stretches(fixed: Point, name: str, interval: Interval, terms: Sequence[Term
     return []
 
 
-def _slabs(name: str, interval: Interval, terms: Sequence[Term], most: int) -> list[tuple[Cell, list[Term]]]:
+def _slabs(
+    name: str, interval: Interval, terms: Sequence[Term], jumps: Sequence[Term], most: int
+) -> list[tuple[Cell, list[Term]]]:
     """Cut one axis at the jumps that depend on it alone, and give the terms without those jumps on each cell.
 
     However small a box across a jump is, each unit there is enclosed as if it could take either value by itself.
     """
     x = variable(name)
-    jumps = [n for n in postorder(terms) if n.op == "select" and stretched(n.args[0])[1] is x and not bend(n)]
 
     def on(cell: Cell) -> list[Term]:
         taken = {jump: int(number.data) for jump, number in zip(jumps, cell.terms(x))}
@@ -145,7 +146,7 @@ def _slabs(name: str, interval: Interval, terms: Sequence[Term], most: int) -> l
 
     choices = [select(jump.args[0], *(jump.args.index(branch, 1) for branch in jump.args[1:])) for jump in jumps]
     with suppress(TooManyPieces, Undecided):
-        return [(cell, on(cell)) for cell in cells(choices, x, *interval.edges, most)] if jumps else []
+        return [(cell, on(cell)) for cell in cells(choices, x, *interval.edges, most)]
     return []
 
 
@@ -155,12 +156,16 @@ def _parts(
     used = {x.data for x in variables(terms)}
     moving = {name: axis for name, axis in axes.items() if integrating or name in used}
     fixed = {**fixed, **{name: simple_values(axis)[0] for name, axis in axes.items() if name not in moving}}
+    jumps: dict[str, list[Term]] = {}
+    for node in postorder(terms):
+        if node.op == "select" and (tested := stretched(node.args[0])[1]).op == "variable" and not bend(node):
+            jumps.setdefault(tested.data, []).append(node)
     for name, interval in moving.items():
         if len(moving) == 1:
             if stretches := _stretches(fixed, name, interval, terms):
                 yield from stretches
                 return
-        elif slabs := _slabs(name, interval, terms, most):
+        elif name in jumps and (slabs := _slabs(name, interval, terms, jumps[name], most)):
             for cell, there in slabs:
                 share = most // len(slabs)
                 if not cell.is_point:

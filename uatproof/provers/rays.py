@@ -12,6 +12,7 @@ from uatproof.provers.patches import Patch
 
 _TRIALS = ((Fraction(1, 2**30), 3), (Fraction(1, 2**120), 9))
 _BOX_REACH = Fraction(1, 16)
+_LONGEST_LOG = 4096
 
 Ray = Mapping[Term, tuple[Real, Real]]
 """For each variable, where it starts and how fast it moves."""
@@ -33,6 +34,25 @@ def at_end(patch: Patch, terms: Sequence[Term], boxes: Boxes, index: int) -> tup
         return None
     ray = {patch.coordinates[0]: (Fraction(ends[0]), Fraction(1 - 2 * ends[0]))}
     return _along(terms, ray, Germs(reach, 4 if reach > Fraction(1, 2**12) else 9))
+
+
+def sizes_at_end(patch: Patch, terms: Sequence[Term], boxes: Boxes, index: int) -> Fraction | None:
+    """A bound on the terms' sizes on such a box.
+
+    Towards infinity, exponentials may cancel, as in exp(x)/(1 + exp(x)). That shows when the coordinate is 1/L.
+    """
+
+    def largest(germs: Germs, found: Sequence[Germ]) -> Fraction | None:
+        ends = [abs(germs.range(germ)).ends()[1] for germ in found]
+        return None if None in ends else max(end for end in ends if end is not None)
+
+    if (found := at_end(patch, terms, boxes, index)) is None:
+        return None
+    if (size := largest(*found)) is not None or boxes.ends_touched(index) != [0]:
+        return size
+    # As 2 < e, 1/L runs through the whole box on this stretch.
+    germs = Germs(Fraction(1, 2 ** min(int(1 / (2 * Fraction(boxes.radii[0, index]))), _LONGEST_LOG)), 4)
+    return largest(germs, germs.of(terms, {patch.coordinates[0]: germs.inverse_log()}))
 
 
 def truth_of(germs: Germs, condition: Germ) -> bool | None:

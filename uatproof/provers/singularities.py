@@ -13,6 +13,7 @@ from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.germs import Germs
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, any_of, compare, implies
+from uatproof.algebra.smooth import FACTS
 from uatproof.algebra.term import ONE, ZERO, Real, Term, is_partial, plain, variable, variables
 from uatproof.arithmetic.rational import rounded
 from uatproof.model.domain import Space
@@ -20,7 +21,7 @@ from uatproof.model.evidence import Bounded, Location
 from uatproof.model.expression import Expr
 from uatproof.provers import rays
 from uatproof.provers.decide import decide
-from uatproof.provers.fills import has_value, mended
+from uatproof.provers.fills import has_value, mended, split_singular
 from uatproof.provers.goal import Fails, Goal, Holds
 from uatproof.provers.patches import Patch
 from uatproof.provers.premises import Premises
@@ -56,6 +57,15 @@ class Survey:
 
 def unbounded(at: Location) -> Bounded:
     return Bounded("refuted", "the error's expansion at that place", at=at, attained=False, unbounded=True)
+
+
+def _may_diverge(error: Term) -> Term:
+    """A part of the error that has the same poles. It leaves out most networks, whose germs are slow to find."""
+
+    def is_bounded(node: Term) -> bool:
+        return node.op == "apply" and node.data in FACTS and FACTS[node.data].high is not None
+
+    return split_singular(error, is_bounded)[0]
 
 
 def _directions(names: Sequence[str]) -> Iterator[dict[str, Fraction]]:
@@ -183,7 +193,7 @@ def survey(premises: Premises, formulas: Sequence[Expr], *, integrating: bool) -
     values = premises.lowering.values(formulas)
     found = Survey(_differences(values))
     inside = all_of([*(axis.holds(variable(name)) for name, axis in space.continuous.items()), premises.assumed])
-    terms = [inside, defined, *found.errors]
+    terms = [inside, defined, *map(_may_diverge, found.errors)]
     while defined is not ONE:
         goal = premises.goal(implies(found.outside_holes, any_of([found.on_filled_seam, defined])))
         outcome = decide(goal)
@@ -219,16 +229,11 @@ def pole_on_edge(patch: Patch) -> Location | None:
     """
     if not any(is_partial(node) and not node.closed for node in postorder(patch.terms)):
         return None
-    n = len(patch.closed)
+    n, terms = len(patch.closed), [patch.terms[0], ONE, *map(_may_diverge, patch.terms[1:])]
     open_faces = [(i, end) for i, ends in enumerate(patch.closed) for end in (0, 1) if not ends[end]]
     centres = [tuple(Fraction(end) if j == i else _HALF for j in range(n)) for i, end in open_faces]
     corners = (c for c in itertools.product((_0, _1), repeat=n) if any(c[i] == end for i, end in open_faces))
     for start in dict.fromkeys([*centres, *itertools.islice(corners, _RAYS if 1 < n < 12 else 0)]):
-        if (
-            _on_ray(
-                [patch.terms[0], ONE, *patch.terms[1:]], {x: (s, _HALF - s) for x, s in zip(patch.coordinates, start)}
-            )
-            == "pole"
-        ):
+        if _on_ray(terms, {x: (s, _HALF - s) for x, s in zip(patch.coordinates, start)}) == "pole":
             return patch.location(start)
     return None

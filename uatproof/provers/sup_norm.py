@@ -16,7 +16,7 @@ from uatproof.algebra.logic import all_of, implies, within
 from uatproof.algebra.term import ZERO, Real, Term, is_algebraic, substitute
 from uatproof.arithmetic.rational import bits, simplest_between
 from uatproof.model.claim import Approximation
-from uatproof.model.evidence import Bounded, verdict_of
+from uatproof.model.evidence import Bounded, Location, verdict_of
 from uatproof.provers.boxes import method_of, room_for
 from uatproof.provers.decide import decide
 from uatproof.provers.extrema import Peak, Peaks, polynomial_peaks, size_of
@@ -196,7 +196,7 @@ class SupNorm:
         left = [term for search in self.searches for term in search.patch.originals]
         return self.claim.limit is not None or is_algebraic(left) or any(n.op == "select" for n in postorder(left))
 
-    def run(self) -> str:
+    def _work(self) -> str:
         """Work until there is a verdict. Returns the reason if there is none."""
         terms, seconds, reason = [self.assumed, *self.errors], 0.25, ""
         with suppress(clock.OutOfTime):
@@ -213,7 +213,7 @@ class SupNorm:
                     self._search()
                 exhausted = all(search.pending < 0 for search in self.searches)
                 if self.verdict() is None and (consult or exhausted):
-                    with clock.attempt(clock.remaining() if exhausted else seconds * solver_share):
+                    with clock.attempt(clock.remaining() if exhausted else min(seconds, 1 + seconds * solver_share)):
                         reason = self._consult()
                         consult = reason == OUT_OF_TIME
                     if exhausted and self.verdict() is None:
@@ -248,19 +248,31 @@ class SupNorm:
                 return self.peaks.size
         return self.lower if self.lower == self.upper else None
 
+    def _where(self) -> tuple[Location | None, bool]:
+        """Where the lower bound is reached, or else approached."""
+        best, peak = self._best_search(), self.peaks.highest
+        return (best.point, True) if best else (peak.at, peak.attained) if peak else (None, True)
+
+    def run(self) -> str:
+        """Work, then tidy the worst point. If it refutes a limit, exact evaluation has the time left to disagree."""
+        reason = self._work()
+        with clock.deadline(math.inf):
+            if (best := self._best_search()) and not self.peaks.unbounded:
+                with clock.attempt(_POLISH_SECONDS), suppress(Undecided):
+                    self._polish(best, self.verdict())
+            (at, attained), is_refuted = self._where(), self.verdict() is False
+        if is_refuted and self.claim.limit is not None and attained and at not in self.survey.holes:
+            point = {name: x for name, x in (at or {}).items() if not isinstance(x, float)}
+            with suppress(clock.OutOfTime):
+                if not self.peaks.unbounded and not self._goal(self.claim.limit).fails_at(point):
+                    raise Undecided("a point of too large an error could not be confirmed")
+        return reason
+
     def result(self, reason: str) -> Bounded:
-        """What is known. A point that refutes a limit is one at which exact evaluation does."""
+        """What is known."""
         if self.peaks.highest and self.peaks.unbounded:
             return unbounded(self.peaks.highest.at)
-        if best := self._best_search():
-            with clock.attempt(_POLISH_SECONDS), suppress(Undecided):
-                self._polish(best, self.verdict())
-        verdict, upper, best, peak = self.verdict(), self.upper, self._best_search(), self.peaks.highest
-        at, attained = (best.point, True) if best else (peak.at, peak.attained) if peak else (None, True)
-        if verdict is False and self.claim.limit is not None and attained and at not in self.survey.holes:
-            point = {name: x for name, x in (at or {}).items() if not isinstance(x, float)}
-            if not self._goal(self.claim.limit).fails_at(point):
-                verdict, reason = None, "a point of too large an error could not be confirmed"
+        verdict, upper, (at, attained) = self.verdict(), self.upper, self._where()
         used = [search.search for search in self.searches]
         methods = [method_of(used) if used else "exact analysis of each piece", self._ceiling_method]
         return Bounded(
@@ -269,7 +281,7 @@ class SupNorm:
             reason if verdict is None else "",
             self.lower,
             upper if isinstance(upper, Fraction) else None,
-            at,
+            None if at is None else {name: at[name] for name in self.claim.setting.names},
             attained,
             self._exact_value(),
             holes=self.survey.holes,

@@ -101,11 +101,10 @@ class Supremum:
         if self.search.dimensions == 1:
             for i in range(len(boxes)):
                 is_open = any(not self.patch.closed[0][end] for end in boxes.ends_touched(i))
-                vague = not models.slopes()[0, 1:, i].magnitude.all() or uppers[i] == math.inf
-                if is_open and vague and (found := rays.at_end(self.patch, self.patch.terms[1:], boxes, i)):
-                    ends = [abs(found[0].range(germ)).ends()[1] for germ in found[1]]
-                    if len(known := [end for end in ends if end is not None]) == len(ends):
-                        uppers[i] = min(uppers[i], -self.search.below(-max(known)))
+                vague = uppers[i] == math.inf or not (self.search.is_large or models.slopes()[0, 1:, i].magnitude.all())
+                size = rays.sizes_at_end(self.patch, self.patch.terms[1:], boxes, i) if is_open and vague else None
+                if size is not None:
+                    uppers[i] = min(uppers[i], -self.search.below(-size))
         return np.asarray(uppers)
 
     def _corners(self, boxes: Boxes, models: Taylor) -> Numbers:
