@@ -4,7 +4,7 @@ import math
 from fractions import Fraction as F
 
 import pytest
-from flint import arb
+from flint import acb, arb, ctx
 from oracle import ball
 
 import uatproof as up
@@ -76,3 +76,16 @@ def test_a_divergent_integral_is_unbounded(target, on, norm):
 def test_an_integral_needs_intervals_to_run_over(net, on):
     with pytest.raises(up.InputError, match="L\\^p norm"):
         up.bound(net, target=0, on=on, norm="L1")
+
+
+def test_a_wide_network_against_a_target_with_a_hole():
+    net = "y = " + " + ".join(f"tanh({k}x/10 + 1)/50" for k in range(1, 41))
+    result = up.bound(net, target="sin(x)/x", on="[-1,2]", norm="L2")
+
+    def squared_error(x, _):
+        return (sum((k * x / 10 + 1).tanh() / 50 for k in range(1, 41)) - x.sinc()) ** 2
+
+    with ctx.workprec(64):
+        norm = acb.integral(squared_error, -1, 2).real.sqrt()
+    assert result.verdict == "proved"
+    assert ball(result.lower) < norm < ball(result.upper)

@@ -38,6 +38,7 @@ from uatproof.arithmetic.intervals import Intervals
 
 _U = variable("the distance from the hole")
 _LENGTH = 5
+_NETWORK_NODES = 40
 _LEVELS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 34, 44, 60, 100)
 """The germs are taken on the stretches 0 < |u| <= 2^-level."""
 
@@ -156,8 +157,12 @@ def _filled(terms: Sequence[Term], anchor: Term, centre: Fraction, number: int) 
 
     def visit(node: Term, args: list[tuple[Term, Term]]) -> tuple[Term, Term]:
         """The node as a product of a part that depends only on the anchor, and of the rest."""
-        if node is anchor or node.closed or (args and all(rest is ONE for _, rest in args)):
+        if node is anchor or node.closed:
             return node, ONE
+        if args and all(rest is ONE for _, rest in args):
+            # A network stays out of the parts, as its germs would be slow to find.
+            has_network = node.op == "linear" and len(postorder([split_singular(node)[1]])) > _NETWORK_NODES
+            return (ONE, stand_in(node)) if has_network else (node, ONE)
         if node.op == "product":
             return args[0][0] * args[1][0], args[0][1] * args[1][1]
         if node.op != "linear":
