@@ -70,7 +70,7 @@ def describe(network: Network, most: int = 60) -> str:
         *([f"parameters {listed(network.parameters)}"] if network.parameters else []),
         *(["recurrent"] if network.is_recurrent else []),
     ]
-    width = max(len(unit.name) for unit in network.units)
-    formulas = notation.texts([unit.formula for unit in network.units], most=200)
-    lines = [f"{unit.name:<{width}} = {formula}" for unit, formula in zip(network.units, formulas)]
-    return "\n  ".join([", ".join(parts), *elided(lines, most, "units")])
+    shown = elided(network.units, most, "units")
+    width = max(len(unit.name) for unit in shown if not isinstance(unit, str))
+    lines = [u if isinstance(u, str) else f"{u.name:<{width}} = {notation.text(u.formula, 200)}" for u in shown]
+    return "\n  ".join([", ".join(parts), *lines])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import TypeVar
 
 from uatproof import clock
 from uatproof.algebra import exact
@@ -17,6 +18,8 @@ from uatproof.model.domain import Interval
 from uatproof.model.evidence import Bounded, Location, Monomials
 from uatproof.model.expression import Expr, Name, Sum
 from uatproof.model.unlowering import approximately, decimal, exactly
+
+T = TypeVar("T")
 
 _SHORT_BITS = 120
 _SHORT_TEXT = 30
@@ -129,7 +132,7 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(cell.rjust(width) for cell, width in zip(row, widths)).rstrip() for row in rows]
 
 
-def elided(lines: Sequence[str], most: int, noun: str) -> list[str]:
+def elided(lines: Sequence[T], most: int, noun: str) -> list[T | str]:
     if len(lines) <= most:
         return list(lines)
     return [*lines[: most - 6], f"... {len(lines) - most + 1:,} more {noun} ...", *lines[-5:]]
