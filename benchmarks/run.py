@@ -4,7 +4,6 @@ The time is that of the whole process, the best of three. Memory is the peak of 
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,12 @@ from pathlib import Path
 import numpy as np
 
 WAVE = "sin(5x)/(x + 0.1)"
+# A process's peak memory starts from its parent's, so a small one stands in between. It fails unless all is proved.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def fitted(inputs, width, activation, steepness, function):
@@ -65,11 +70,9 @@ def instances():
 
 def measure(arguments):
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "uatproof", *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"not proved: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, "-m", "uatproof", *arguments]
+    peak = int(subprocess.run(command, capture_output=True, check=True).stdout.split()[-1])
+    return time.perf_counter() - start, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def main():
