@@ -102,3 +102,24 @@ def test_progress_is_reported():
 def test_bad_options_are_named(function, options, words):
     with pytest.raises(up.InputError, match=words):
         function("y = x", **options)
+
+
+@pytest.mark.parametrize(
+    ("net", "on", "words"),
+    [
+        ("y = x^2 - x", "reals", "2"),
+        ("y = x^2 - x", "bits", "at most 2"),
+        ("parameters: a; y = a x^2", "reals", "at most 2"),
+    ],
+)
+def test_a_degree_is_called_exact_only_where_it_is(net, on, words):
+    assert f"of degree {words} on" in up.collapse(net, on=on).claim
+
+
+def test_a_deeply_nested_value_reaches_python():
+    result = up.check("y = sigmoid(3 prev(y) - 1 + 0x)", satisfies="y < 0.8", on="bits")
+    expected = 0.0
+    for _ in result.counterexample:
+        expected = 1 / (1 + math.exp(1 - 3 * expected))
+    assert len(result.counterexample) > 6
+    assert sympy.lambdify([], result.units["y"], "math")() == pytest.approx(expected)

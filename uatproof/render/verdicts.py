@@ -121,7 +121,8 @@ def collapsed(setting: Setting, found: Collapsed, *, to_unit: bool) -> Report:
     elif not found.polynomial_activations or (found.degree is not None and found.degree <= 1):
         shape = f"{'are' if several else 'is'} affine"
     else:
-        at_most = "at most " if network.parameters else ""  # Special values of the parameters may lower it.
+        # At special values of the parameters, or on a finite domain, a lower degree may do.
+        at_most = "at most " if network.parameters or setting.space.free else ""
         degree = "of known degree" if found.degree is None else f"of degree {at_most}{_count(found.degree)}"
         shape = f"{'are polynomials' if several else 'is a polynomial'} {degree}"
     if found.polynomials is not None:
