@@ -116,10 +116,21 @@ def test_a_degree_is_called_exact_only_where_it_is(net, on, words):
     assert f"of degree {words} on" in up.collapse(net, on=on).claim
 
 
+def in_floats(expression):
+    """sympy's own evaluation takes time exponential in the depth."""
+    operations = {
+        sympy.Add: lambda *xs: sum(xs),
+        sympy.Mul: lambda *xs: math.prod(xs),
+        sympy.Pow: pow,
+        sympy.exp: math.exp,
+    }
+    return operations[expression.func](*map(in_floats, expression.args)) if expression.args else float(expression)
+
+
 def test_a_deeply_nested_value_reaches_python():
     result = up.check("y = sigmoid(3 prev(y) - 1 + 0x)", satisfies="y < 0.8", on="bits")
     expected = 0.0
     for _ in result.counterexample:
         expected = 1 / (1 + math.exp(1 - 3 * expected))
     assert len(result.counterexample) > 6
-    assert sympy.lambdify([], result.units["y"], "math")() == pytest.approx(expected)
+    assert in_floats(result.units["y"]) == pytest.approx(expected)
