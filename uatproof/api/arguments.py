@@ -34,10 +34,14 @@ def condition(where: Any) -> Expr | None:
     return None if where is None else as_formula(where, "--where")
 
 
-def count(value: Any, option: str, least: int = 1) -> int | None:
-    if value is not None and (isinstance(value, bool) or not hasattr(value, "__index__") or value < least):
+def whole_number(value: Any, option: str, least: int = 1) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
         raise InputError(f"{quoted(value)} is not a whole number of at least {least}. Give one.", option)
-    return None if value is None else int(value)
+    return int(value)
+
+
+def count(value: Any, option: str, least: int = 1) -> int | None:
+    return None if value is None else whole_number(value, option, least)
 
 
 def _at_most_one(options: Mapping[str, Any]) -> str | None:

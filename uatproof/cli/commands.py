@@ -26,6 +26,7 @@ from uatproof.cli.options import (
     Timeout,
     Tolerance,
     Where,
+    command_group,
     examples,
     finish,
     text_option,
@@ -36,20 +37,15 @@ from uatproof.errors import printable
 from uatproof.model import notation
 from uatproof.render.claims import describe
 
-app = typer.Typer(
-    help="Prove what a small neural network computes, or get an exact counterexample.\n\n"
+app = command_group(
+    "Prove what a small neural network computes, or get an exact counterexample.\n\n"
     "Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown.",
-    epilog=examples(
+    examples(
         'check "y = step(x1 + x2 - 1.5)" --equals "x1 and x2"',
         'collapse "h = (x + 1)^2; y = h^2 - h"',
         'bound "y = 0.5x + relu(x - 0.5)" --target "x^2" --on "[0,1]"',
         "run proofs",
     ),
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
 

@@ -10,7 +10,18 @@ import typer
 from uatproof import building, limits
 from uatproof.api import making
 from uatproof.api.results import Result
-from uatproof.cli.options import Json, On, Output, Timeout, Where, check_output, examples, finish, text_option
+from uatproof.cli.options import (
+    Json,
+    On,
+    Output,
+    Timeout,
+    Where,
+    check_output,
+    command_group,
+    examples,
+    finish,
+    text_option,
+)
 from uatproof.cli.terminal import progress_bar
 
 app = typer.Typer()
@@ -101,14 +112,8 @@ def _command(kind: str, function: Callable[..., Any]) -> Callable[..., None]:
 def build(context: typer.Context) -> None:
     """Make a textbook network, and prove the claim that it meets."""
     # The kinds are set up only here, so that the other commands start sooner.
-    kinds = typer.Typer(
-        help=f"{build.__doc__} The kinds are listed as commands.",
-        epilog=examples("build parity 4", "build sawtooth 3"),
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    kinds = command_group(
+        f"{build.__doc__} The kinds are listed as commands.", examples("build parity 4", "build sawtooth 3")
     )
     for kind, function in building.KINDS.items():
         explanation = (inspect.getdoc(function) or "").partition(">>>")[0].replace("``", "")

@@ -10,12 +10,25 @@ from uatproof.api.making import NetworkResult
 from uatproof.api.results import Result
 from uatproof.cli.terminal import say
 from uatproof.errors import InputError
+from uatproof.formats.files import SAVED_ENDINGS
 
 _STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
 
 
 def examples(*lines: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  uatproof {line}" for line in lines)
+
+
+def command_group(explanation: str, epilog: str) -> typer.Typer:
+    return typer.Typer(
+        help=explanation,
+        epilog=epilog,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
 
 
 def text_option(name: str, metavar: str, explanation: str) -> Any:
@@ -61,7 +74,5 @@ def finish(result: Result, as_json: bool, output: Path | None = None) -> None:
 
 def check_output(output: Path | None) -> None:
     """Refuse a place that the network cannot be saved to, before any work is done."""
-    if output and (
-        output.suffix.lower() not in (".net", ".yaml", ".yml", ".json", ".onnx") or not output.parent.is_dir()
-    ):
+    if output and (output.suffix.lower() not in SAVED_ENDINGS or not output.parent.is_dir()):
         raise InputError("name a .net, .yaml, .json or .onnx file in a folder that exists.", str(output))

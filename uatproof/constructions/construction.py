@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from uatproof import limits
+from uatproof.api.arguments import whole_number
 from uatproof.api.networks import Network
 from uatproof.api.proving import bound, check
 from uatproof.api.results import Result
-from uatproof.errors import InputError, quoted
+from uatproof.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,7 @@ class Construction:
 
 
 def require_count(value: Any, name: str, least: int = 1) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise InputError(f"{quoted(value)} is not a whole number of at least {least}. Give one.", f"--{name}")
-    return int(value)
+    return whole_number(value, f"--{name}", least)
 
 
 def require_size(units: int, weights: int = 0) -> None:

@@ -25,6 +25,7 @@ from uatproof.model.specification import Specification
 _TABLES = (".csv", ".tsv")
 _FORMULAS = (".net", ".txt", "")
 _LAYERS = {".yaml": read_yaml, ".yml": read_yaml, ".json": read_json}
+SAVED_ENDINGS = (".net", ".onnx", *_LAYERS)
 
 
 def _path(value: Any) -> Path | None:
@@ -139,14 +140,14 @@ def read_specification(value: Any, option: str) -> Specification:
 
 def save_network(network: Network, path: Path) -> None:
     suffix = path.suffix.lower()
+    if suffix not in SAVED_ENDINGS:
+        raise InputError("the ending names no format. Use .net, .yaml, .json or .onnx.", str(path))
     if suffix == ".onnx":
         from uatproof.formats.trained.onnx_export import write_onnx
 
         content = write_onnx(network, str(path))
     elif suffix in _LAYERS:
         content = write_layers(network, as_json=suffix == ".json").encode()
-    elif suffix == ".net":
-        content = write_net(network).encode()
     else:
-        raise InputError("the ending names no format. Use .net, .yaml, .json or .onnx.", str(path))
+        content = write_net(network).encode()
     write_bytes(path, content)
