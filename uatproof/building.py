@@ -17,7 +17,7 @@ from uatproof.api.networks import model_of, unwrapped
 from uatproof.errors import InputError, listed, quoted, suggestion
 from uatproof.formats.files import read_specification
 from uatproof.formats.layer_file import activation_text, read_activation
-from uatproof.model.claim import Wanted
+from uatproof.model.claim import Finding, Wanted
 from uatproof.model.evidence import Approximated, Evidence
 from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.render import making
@@ -56,11 +56,11 @@ def build(
             construction = function(*values, **options)
     except clock.OutOfTime:
         unmade = Evidence("unknown", reason=f"{OUT_OF_TIME} before the network was made")
-        return NetworkResult(unmade, partial(Report, f"the {kind} network meets its claim"), None, {})
+        return NetworkResult(Finding(None, unmade), partial(Report, f"the {kind} network meets its claim"), None, {})
     proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
     report = replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
     fields = {name: value for name, value in proof._fields.items() if value is not None}
-    return NetworkResult(proof._evidence, lambda: report, network, fields)
+    return NetworkResult(proof._finding, lambda: report, network, fields)
 
 
 def approximate(
@@ -103,8 +103,8 @@ def approximate(
     formula = read_activation(_METHODS.get(method, "relu") if activation is None else activation, "--activation")
     # In two inputs, pulses take a second layer, and a bump is no function of one weighted sum.
     in_plane = method if len(claim.setting.names) > 1 else None
-    wanted = Wanted(claim, formula, 2 if in_plane == "pulses" else layers, most)
     units = "product-of-gaussians" if in_plane == "bumps" else activation_text(formula)
+    wanted = Wanted(claim, formula, 2 if in_plane == "pulses" else layers, most, units)
     from uatproof.provers.making import approximate as approximating  # It needs SciPy, which is slow to import.
 
     def textbook(pieces: int) -> Any:
@@ -112,4 +112,4 @@ def approximate(
         return model_of(KINDS[method](target, on=on, pieces=pieces).network)
 
     found = call.prove(partial(approximating.approximate, wanted, None if method == "fit" else textbook), Approximated)
-    return ApproximateResult(found, partial(making.approximated, wanted, units, found))
+    return ApproximateResult(wanted, found, partial(making.approximated, wanted, found))

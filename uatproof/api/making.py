@@ -16,7 +16,8 @@ from uatproof.api.results import Field, Result
 from uatproof.formats.files import read_specification
 from uatproof.formats.net_file import write_net
 from uatproof.model import network as model
-from uatproof.model.evidence import Approximated, Evidence, Separated, Smallest
+from uatproof.model.claim import Fewest, Finding, Separation, Wanted
+from uatproof.model.evidence import Approximated, Separated, Smallest
 from uatproof.model.specification import as_numbers, compare_with
 from uatproof.provers import separation
 from uatproof.provers.making import smallest as minimising
@@ -32,10 +33,10 @@ class NetworkResult(Result):
     """The number of its hidden units."""
 
     def __init__(
-        self, found: Evidence, report: Callable[[], Report], network: model.Network | None, fields: dict[str, Any]
+        self, finding: Finding, report: Callable[[], Report], network: model.Network | None, fields: dict[str, Any]
     ) -> None:
         self._network = network
-        super().__init__(found, report, {**fields, "hidden": network and len(network.hidden)})
+        super().__init__(finding, report, {**fields, "hidden": network and len(network.hidden)})
 
     @property
     def network(self) -> Network | None:
@@ -52,10 +53,10 @@ class SmallestResult(NetworkResult):
     contradiction = Field[list[dict[str, Any]]]()
     """If no single unit will do: each "inequality" that a "point" demands, and how many "times" it is added."""
 
-    def __init__(self, found: Smallest, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Fewest, found: Smallest, report: Callable[[], Report]) -> None:
         demands = zip(found.contradiction, making.inequalities(found.contradiction))
         rows = [{"point": demand.point, "inequality": text, "times": demand.times} for demand, text in demands]
-        super().__init__(found, report, found.network, {"fewest": found.fewest, "contradiction": rows})
+        super().__init__(Finding(claim, found), report, found.network, {"fewest": found.fewest, "contradiction": rows})
 
 
 class ApproximateResult(NetworkResult):
@@ -66,7 +67,7 @@ class ApproximateResult(NetworkResult):
     obstacle = Field[dict[str, Any] | None]()
     """A lower bound for all networks: its "kind", the least "error", the "points" that show it, and a "count"."""
 
-    def __init__(self, found: Approximated, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Wanted, found: Approximated, report: Callable[[], Report]) -> None:
         error, why, infinity = found.error, found.obstacle, float("inf")
         fields = {
             "lower": error and error.lower,
@@ -79,7 +80,7 @@ class ApproximateResult(NetworkResult):
                 "count": why.count,
             },
         }
-        super().__init__(found, report, found.network, fields)
+        super().__init__(Finding(claim, found), report, found.network, fields)
 
 
 class SeparatesResult(Result):
@@ -111,10 +112,11 @@ def smallest(
     enough, axes = arguments.count(at_most, "--at-most", 0), arguments.axes(on)
     blank = blank_network(specification, count or (len(axes) if axes and len(axes) > 1 else None), "--equals")
     comparison = compare_with(blank, specification, axes, arguments.condition(where), "--equals")
-    found = call.prove(
-        partial(minimising.smallest, comparison.setting, as_numbers(comparison)[0], limit, enough), Smallest
+    claim = Fewest(comparison.setting, as_numbers(comparison)[0], comparison.text, limit, enough)
+    found = call.prove(partial(minimising.smallest, claim.setting, claim.target, limit, enough), Smallest)
+    return SmallestResult(
+        claim, found, partial(making.smallest, comparison.setting, comparison.text, found, limit, enough)
     )
-    return SmallestResult(found, partial(making.smallest, comparison.setting, comparison.text, found, limit, enough))
 
 
 def separates(
@@ -138,4 +140,5 @@ def separates(
     )
     found = call.prove(partial(separation.separates, comparison.setting, comparison.values), Separated)
     report = partial(making.separated, comparison.setting, comparison.text, found)
-    return SeparatesResult(found, report, {"points": [one.point for one in found.pair] or None})
+    claim = Separation(comparison.setting, tuple(comparison.values), comparison.text)
+    return SeparatesResult(Finding(claim, found), report, {"points": [one.point for one in found.pair] or None})

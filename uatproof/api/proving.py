@@ -10,6 +10,7 @@ from uatproof import limits
 from uatproof.api import arguments
 from uatproof.api.calls import Call
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, SolveResult
+from uatproof.model.claim import Collapse, Stack
 from uatproof.model.evidence import Bounded, Checked, Collapsed, Pieced, Solved
 from uatproof.provers import check as checking
 from uatproof.provers import collapse as collapsing
@@ -45,7 +46,7 @@ def check(
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(checking.check, claim), Checked)
-    return CheckResult(found, partial(verdicts.checked, claim, found))
+    return CheckResult(claim, found, partial(verdicts.checked, claim, found))
 
 
 def solve(
@@ -71,7 +72,7 @@ def solve(
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(solving.solve, claim), Solved)
-    return SolveResult(found, partial(verdicts.solved, claim, found))
+    return SolveResult(claim, found, partial(verdicts.solved, claim, found))
 
 
 def collapse(
@@ -93,10 +94,12 @@ def collapse(
     call = Call(timeout, progress)
     if layers := arguments.symbolic_matrices(net):
         found = call.prove(partial(collapsing.collapse_matrices, layers), Collapsed)
-        return CollapseResult(None, found, partial(verdicts.collapsed_matrices, found, len(layers)))
+        return CollapseResult(Stack(layers), found, partial(verdicts.collapsed_matrices, found, len(layers)))
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(collapsing.collapse, setting, to_unit=to_unit), Collapsed)
-    return CollapseResult(setting, found, partial(verdicts.collapsed, setting, found, to_unit=to_unit))
+    return CollapseResult(
+        Collapse(setting, to_unit), found, partial(verdicts.collapsed, setting, found, to_unit=to_unit)
+    )
 
 
 def bound(
@@ -145,4 +148,4 @@ def pieces(
     call = Call(timeout, progress)
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(splitting.pieces, setting), Pieced)
-    return PiecesResult(found, partial(verdicts.pieced, setting, found))
+    return PiecesResult(setting, found, partial(verdicts.pieced, setting, found))

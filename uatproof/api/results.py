@@ -13,8 +13,8 @@ from uatproof.api.statements import Statement, announce
 from uatproof.api.values import as_json, public
 from uatproof.errors import InputError
 from uatproof.formats.layer_file import activation_text
-from uatproof.model.claim import Approximation, Setting
-from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Monomials, Pieced, Solved, Verdict
+from uatproof.model.claim import Approximation, Assertion, Collapse, Finding, Setting, Stack
+from uatproof.model.evidence import Bounded, Checked, Collapsed, Monomials, Pieced, Solved, Verdict
 from uatproof.model.unlowering import exactly
 from uatproof.render.values import affine_parts, union
 from uatproof.render.verdicts import Report
@@ -50,8 +50,8 @@ class Result:
     """Why the verdict is unknown, or why part of the answer is missing."""
     _absent_if_none: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, evidence: Evidence, report: Callable[[], Report], fields: Mapping[str, Any]) -> None:
-        self._evidence, self._make_report = evidence, report
+    def __init__(self, finding: Finding, report: Callable[[], Report], fields: Mapping[str, Any]) -> None:
+        self._finding, self._make_report, evidence = finding, report, finding.evidence
         self._fields = {
             "verdict": evidence.verdict,
             "method": evidence.method or None,
@@ -85,7 +85,7 @@ class Result:
         return self.verdict == "proved"
 
     def __repr__(self) -> str:
-        return self._report.text(self._evidence)
+        return self._report.text(self._finding.evidence)
 
 
 class CheckResult(Result):
@@ -103,7 +103,7 @@ class CheckResult(Result):
     """On real inputs: "boundary" if the wrong ones have measure zero, "region" if they fill one."""
     _absent_if_none = ("counterexample", "units", "expected", "wrong", "total", "extent")
 
-    def __init__(self, found: Checked, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Assertion, found: Checked, report: Callable[[], Report]) -> None:
         points, last = (
             [step.point for step in found.counterexample],
             found.counterexample[-1] if found.counterexample else None,
@@ -113,7 +113,9 @@ class CheckResult(Result):
             "units": last and last.units,
             "expected": (last and last.expected) or None,
         }
-        super().__init__(found, report, fields | {"wrong": found.wrong, "total": found.total, "extent": found.extent})
+        super().__init__(
+            Finding(claim, found), report, fields | {"wrong": found.wrong, "total": found.total, "extent": found.extent}
+        )
 
 
 class BoundResult(Result):
@@ -137,7 +139,7 @@ class BoundResult(Result):
         holes = [*found.holes, *(exactly(compare(u, "==", 0), None) for u in found.seams)]
         fields = {"lower": found.lower, "upper": math.inf if found.upper is None else found.upper, "exact": found.exact}
         place = {"at": found.at, "attained": None if found.at is None else found.attained}
-        super().__init__(found, report, {**fields, **place, "holes": holes, "gap": claim.gap})
+        super().__init__(Finding(claim, found), report, {**fields, **place, "holes": holes, "gap": claim.gap})
 
     def __bool__(self) -> bool:
         if not self._has_limit:
@@ -167,8 +169,8 @@ class CollapseResult(Result):
     """If refuted: inputs at which no affine function has these outputs. On a box, three on a line."""
     _absent_if_none = ("weights", "bias", "unit", "points")
 
-    def __init__(self, setting: Setting | None, found: Collapsed, report: Callable[[], Report]) -> None:
-        count, unit = len(setting.network.inputs) if setting else 0, None
+    def __init__(self, claim: Collapse | Stack, found: Collapsed, report: Callable[[], Report]) -> None:
+        count, unit = len(claim.setting.network.inputs) if isinstance(claim, Collapse) else 0, None
         weights, bias = found.matrices or (None, None)
         if found.polynomials is not None and found.degree in (0, 1):
             weights, bias = affine_parts(found.polynomials, count)
@@ -184,7 +186,7 @@ class CollapseResult(Result):
             "unit": unit,
             "points": [step.point for step in found.points] or None,
         }
-        super().__init__(found, report, fields)
+        super().__init__(Finding(claim, found), report, fields)
 
 
 class SolveResult(Result):
@@ -196,10 +198,12 @@ class SolveResult(Result):
     """Conditions that all hold exactly when the values work. If refuted: a few that contradict each other."""
     _absent_if_none = ("values", "example", "constraints")
 
-    def __init__(self, found: Solved, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Assertion, found: Solved, report: Callable[[], Report]) -> None:
         values = None if found.values is None else union(found.values)
         constraints = None if found.constraints is None else [exactly(c, None) for c in found.constraints]
-        super().__init__(found, report, {"values": values, "example": found.example, "constraints": constraints})
+        super().__init__(
+            Finding(claim, found), report, {"values": values, "example": found.example, "constraints": constraints}
+        )
 
 
 class PiecesResult(Result):
@@ -210,11 +214,11 @@ class PiecesResult(Result):
     slopes = Field[list[Any]]()
     intercepts = Field[list[Any]]()
 
-    def __init__(self, found: Pieced, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Setting, found: Pieced, report: Callable[[], Report]) -> None:
         fields = {
             "count": len(found.pieces) or None,
             "breakpoints": [piece.interval.low for piece in found.pieces[1:]],
             "slopes": [piece.slope for piece in found.pieces],
             "intercepts": [piece.intercept for piece in found.pieces],
         }
-        super().__init__(found, report, fields)
+        super().__init__(Finding(claim, found), report, fields)

@@ -12,7 +12,7 @@ from uatproof.api import making as finding
 from uatproof.api import proving
 from uatproof.api.networks import model_of, network
 from uatproof.api.results import Result
-from uatproof.cli import making
+from uatproof.cli import grading, making, rechecking
 from uatproof.cli.options import (
     Activation,
     Argmax,
@@ -172,6 +172,8 @@ def separates(
 
 
 app.add_typer(making.app)
+app.add_typer(rechecking.app)
+app.add_typer(grading.app)
 
 
 @app.command(epilog=examples('show "h = step(x_1 - x_2); y = 2h - 1"'))

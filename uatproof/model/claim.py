@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from uatproof.algebra.exact import compare
 from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import SIGNS, Space
+from uatproof.model.evidence import Evidence
 from uatproof.model.expression import Expr
 from uatproof.model.lowering import Lowering
 from uatproof.model.network import Network
@@ -97,3 +99,57 @@ class Wanted:
     depth: int
     width: int | None
     """The most units that a hidden layer may have."""
+    units_text: str
+    """What the hidden units are called."""
+
+
+@dataclass(frozen=True)
+class Collapse:
+    """The outputs are polynomials, if the activations are, and else affine."""
+
+    setting: Setting
+    to_unit: bool
+    """Whether the claim is instead that each output is one activation of one weighted sum."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Affine layers are one affine layer, whatever their matrices hold."""
+
+    layers: Sequence[tuple[Any, Any]]
+    """Each one's weights and bias, as sympy matrix expressions. A bias may be None."""
+
+
+@dataclass(frozen=True)
+class Fewest:
+    """No threshold network with a smaller hidden layer computes the target. The setting only supplies the inputs."""
+
+    setting: Setting
+    target: Expr
+    """1 where the output unit must be on; elsewhere 0, or -1 on signs."""
+    target_text: str
+    max_weight: int | None
+    at_most: int | None
+    """If given, the claim is instead that so many hidden units are enough."""
+
+
+@dataclass(frozen=True)
+class Separation:
+    """The outputs determine the targets."""
+
+    setting: Setting
+    targets: tuple[Expr, ...]
+    target_text: str
+
+
+Claim = Assertion | Approximation | Wanted | Collapse | Stack | Fewest | Separation | Setting
+"""A bare setting is the claim that its network is piecewise linear."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim and what was found about it: all that words, pictures and certificates are made from."""
+
+    claim: Claim | None
+    """None if time ran out before the network was made."""
+    evidence: Evidence

@@ -13,6 +13,7 @@ from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import Interval
 from uatproof.model.expression import Expr
 from uatproof.model.network import Network
+from uatproof.model.subdivision import Stretch, Subdivision
 
 Verdict = Literal["proved", "refuted", "unknown"]
 Extent = Literal["boundary", "region"]
@@ -56,6 +57,10 @@ class Checked(Evidence):
     wrong: int | None = None
     total: int | None = None
     extent: Extent | None = None
+    states: Sequence[Point] = ()
+    """If a recurrent network reaches finitely many states: what prev() gives in each, the start first."""
+    invariants: Sequence[Term] = ()
+    """If it was proved by induction: the conditions on the state that every step keeps."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,9 @@ class Bounded(Evidence):
     holes: Sequence[Point] = ()
     seams: Sequence[Term] = ()
     """In several inputs, the holes lie where one of these is 0."""
+    stretches: Sequence[Stretch] = ()
+    """If the error was found piece by piece: the pieces, from left to right."""
+    subdivision: Subdivision | None = None
 
 
 @dataclass(frozen=True)

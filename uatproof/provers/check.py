@@ -15,8 +15,9 @@ from uatproof.algebra.term import ONE, Term
 from uatproof.model.claim import Assertion
 from uatproof.model.evidence import Checked
 from uatproof.model.expression import Previous
-from uatproof.provers.decide import SMALL_SPACE, decide
+from uatproof.provers.decide import decide
 from uatproof.provers.enumeration import Grid
+from uatproof.provers.finite import SMALL_SPACE
 from uatproof.provers.goal import Fails, Goal, Holds
 from uatproof.provers.premises import Premises
 from uatproof.provers.sequences import check_sequences
@@ -60,7 +61,7 @@ def _refuted(premises: Premises, claim: Assertion, condition: Term, found: Fails
         return replace(evidence, counterexample=[premises.forward(point, claim.expected)])
 
 
-def check(claim: Assertion) -> Checked:
+def check(claim: Assertion, only: str | None = None) -> Checked:
     network = claim.setting.network
     formulas = [claim.condition, *network.outputs]
     if any(isinstance(node, Previous) for node in postorder([*formulas, *claim.setting.where, *network.units])):
@@ -69,7 +70,7 @@ def check(claim: Assertion) -> Checked:
     [condition] = premises.lowering.values([claim.condition])
     premises.require_domain()
     premises.require_defined(formulas)
-    outcome = decide(premises.refutation(condition))
+    outcome = decide(premises.refutation(condition), only)
     if isinstance(outcome, Fails):
         return _refuted(premises, claim, condition, outcome)
     if isinstance(outcome, Holds) and not premises.doubt:

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 
 from uatproof import clock
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import ONE, is_algebraic
-from uatproof.provers.enumeration import by_arrays, by_evaluation
-from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds, Open, Outcome
+from uatproof.provers import finite
+from uatproof.provers.goal import OUT_OF_TIME, Attempt, Fails, Goal, Holds, Method, Open, Outcome
 from uatproof.provers.rewriting import rewritten, without_evident_parts
 from uatproof.provers.simple_points import simple_points
 from uatproof.provers.smt import by_z3
 
-SMALL_SPACE = 256
 _PROBE_WORK = 4000
 _MOST_PATCHES = 2**14
-
-Method = Callable[[], Outcome]
 
 
 def probe(goal: Goal, work: int = _PROBE_WORK) -> Outcome:
@@ -31,8 +28,8 @@ def probe(goal: Goal, work: int = _PROBE_WORK) -> Outcome:
     return Open("")
 
 
-def _subdivision(goal: Goal) -> Method:
-    made: list[Method] = []
+def _subdivision(goal: Goal) -> Attempt:
+    made: list[Attempt] = []
 
     def run() -> Outcome:
         from uatproof.provers.subdivision import Subdivision
@@ -46,7 +43,7 @@ def _subdivision(goal: Goal) -> Method:
     return run
 
 
-def in_turn(methods: Iterable[tuple[Method, float]]) -> Outcome:
+def in_turn(methods: Iterable[tuple[Attempt, float]]) -> Outcome:
     """Give each method its seconds, then four times as many, until one decides or all have given up."""
     active, scale, doubt = list(methods), 1, Open("")
     while active:
@@ -64,28 +61,36 @@ def in_turn(methods: Iterable[tuple[Method, float]]) -> Outcome:
     return doubt
 
 
-def _outcome(goal: Goal) -> Outcome:
+METHODS: dict[str, Method] = {
+    "z3": lambda goal: partial(by_z3, goal),
+    "subdivision": _subdivision,
+    **finite.METHODS,
+}
+"""Those that a user can ask for."""
+
+
+def _outcome(goal: Goal, only: str | None) -> Outcome:
+    if only:
+        return METHODS[only](goal)()
     if goal.condition is ONE:
         return Holds("rewriting")
-    space, algebraic = goal.space, is_algebraic([goal.condition])
-    z3, evaluation = partial(by_z3, goal), partial(by_evaluation, goal)
-    if not space.continuous:
-        if space.combinations <= SMALL_SPACE:
-            return in_turn([(z3, 1), (evaluation, 4)] if algebraic else [(evaluation, 10), (z3, 1)])
-        quick: list[tuple[Method, float]] = [(partial(by_arrays, goal), 8), (partial(probe, goal, 400), 1)]
-        return in_turn([*quick, (z3, 4 if algebraic else 1), (evaluation, 1 if algebraic else 8)])
-    if algebraic:
-        return in_turn([(z3, 3), (partial(probe, goal), 1), (_subdivision(goal), 1)])
-    simpler = Goal(space, rewritten(goal.condition))
-    if simpler.condition is ONE:
-        return Holds("rewriting")
-    return in_turn([(partial(probe, simpler, 400), 1), (partial(by_z3, simpler), 0.5), (_subdivision(simpler), 3)])
+    work = 400
+    if not goal.space.continuous:
+        turns = finite.schedule(goal)
+    elif is_algebraic([goal.condition]):
+        turns, work = [("z3", 3), ("probe", 1), ("subdivision", 1)], _PROBE_WORK
+    else:
+        goal, turns = Goal(goal.space, rewritten(goal.condition)), [("probe", 1), ("z3", 0.5), ("subdivision", 3)]
+        if goal.condition is ONE:
+            return Holds("rewriting")
+    methods: dict[str, Method] = METHODS | {"probe": lambda goal: partial(probe, goal, work)}
+    return in_turn((methods[name](goal), seconds) for name, seconds in turns)
 
 
-def decide(goal: Goal) -> Outcome:
+def decide(goal: Goal, only: str | None = None) -> Outcome:
     """Whether the goal holds. A counterexample has been re-evaluated exactly, whichever method found it."""
     with clock.attempt(clock.remaining()):
-        outcome = _outcome(goal)
+        outcome = _outcome(goal, only)
         if isinstance(outcome, Fails) and not goal.fails_at(outcome.point):
             return Open(f"a counterexample from {outcome.method} could not be confirmed")
         return outcome

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -44,3 +45,8 @@ class Open:
 
 
 Outcome = Holds | Fails | Open
+Attempt = Callable[[], Outcome]
+"""A method at work on one goal. If it runs out of time it is called again, and may go on where it stopped."""
+Method = Callable[[Goal], Attempt]
+Schedule = list[tuple[str, float]]
+"""The methods that take turns, by name, each with its first share of seconds."""

@@ -26,8 +26,8 @@ from uatproof.model.claim import Assertion
 from uatproof.model.domain import REALS, Space, variable_on
 from uatproof.model.evidence import Checked, Pass
 from uatproof.model.expression import Expr, Name, Previous, Unit
-from uatproof.provers.decide import Method, decide, in_turn
-from uatproof.provers.goal import Fails, Goal, Holds, Open, Outcome
+from uatproof.provers.decide import decide, in_turn
+from uatproof.provers.goal import Attempt, Fails, Goal, Holds, Open, Outcome
 from uatproof.provers.invariants import candidates
 from uatproof.provers.premises import Premises
 from uatproof.provers.simple_points import simple_points
@@ -200,7 +200,7 @@ class _Machine:
                 return Holds(f"induction on the length, with {outcome.method}")
         return Open("")
 
-    def methods(self) -> list[tuple[Method, float]]:
+    def methods(self) -> list[tuple[Attempt, float]]:
         if not self.space.continuous and self.space.combinations <= _LISTED_INPUTS:
             return [(self.list_states, 0.3), (self.induct, 2), (self.unroll, 0.1)]
         closing = [] if self.premises.setting.network.parameters else [(self.solve_states, 0.5)]

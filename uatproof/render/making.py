@@ -94,9 +94,9 @@ def _obstacle(obstacle: Obstacle, *, in_full: bool) -> list[str]:
     ]
 
 
-def approximated(wanted: Wanted, activation: str, found: Approximated) -> Report:
+def approximated(wanted: Wanted, found: Approximated) -> Report:
     claim = wanted.claim
-    units = f"{f'at most {wanted.width:,} ' if wanted.width else ''}{activation} units"
+    units = f"{f'at most {wanted.width:,} ' if wanted.width else ''}{wanted.units_text} units"
     shape = f"one hidden layer of {units}" if wanted.depth == 1 else f"{wanted.depth} hidden layers of {units}"
     if claim.limit is not None:
         statement = (

@@ -1,0 +1,1 @@
+"""Replays certificates. It imports no prover, and searches for nothing."""

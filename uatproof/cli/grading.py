@@ -1,0 +1,5 @@
+"""The commands for homework."""
+
+import typer
+
+app = typer.Typer()

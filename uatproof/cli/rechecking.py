@@ -1,0 +1,5 @@
+"""The command that replays a certificate."""
+
+import typer
+
+app = typer.Typer()
