@@ -1,0 +1,1 @@
+"""Hand-designed networks, in the notations that people write them in."""

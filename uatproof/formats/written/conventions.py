@@ -1,0 +1,25 @@
+"""What a problem settles, so that an answer to it need not say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from uatproof.model.expression import Expr
+
+
+@dataclass(frozen=True)
+class Conventions:
+    inputs: tuple[str, ...] = ()
+    """With none, the answer's own are taken."""
+    outputs: int | None = None
+    activations: tuple[Expr, ...] = ()
+    """Formulas in z, one for all layers or one for each: what f, g, σ, φ and bare matrices mean."""
+    orientation: Literal["Wx+b", "xW+b"] = "Wx+b"
+    """Decides where neither the shapes nor a formula in the answer do."""
+    shape: tuple[int, ...] | None = None
+    parameters: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+    """The labels of all parts of the problem."""
+    part: str | None = None
+    """The one to read."""
