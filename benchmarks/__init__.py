@@ -1,0 +1,1 @@
+"""uatproof and its peers, measured side by side."""
