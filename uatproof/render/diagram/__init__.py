@@ -1,0 +1,1 @@
+"""The network diagram: one layout, drawn as SVG, as TikZ or by matplotlib."""

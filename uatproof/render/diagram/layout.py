@@ -1,0 +1,221 @@
+"""Places a network's neurons in columns, and leaves out what a page has no room for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from uatproof.errors import counted
+from uatproof.model.expression import Previous
+from uatproof.model.layers import Z
+from uatproof.model.network import Network
+from uatproof.model.notation import text
+from uatproof.render.diagram import routing, wiring
+from uatproof.render.diagram.lettering import Phrase, extent, phrase
+from uatproof.render.diagram.shapes import RADIUS, XY, Box, Diagram, Edge, Label, Node, Role, label
+from uatproof.render.diagram.wiring import Neuron
+
+WIDTH, HEIGHT = 10.4, 6.4
+_MOST_COLUMNS, _MOST_ROWS, _MOST_WEIGHTS = 7, (8, 6, 4), 20
+_NAME, _NOTE = 9, 7
+"""Sizes of type, in points."""
+_BIAS = "bias "
+_LINE, _MARGIN, _DELAY_LANE = 0.3, 0.06, 0.09
+
+
+@dataclass(frozen=True)
+class _Column:
+    rows: Sequence[Neuron | None]
+    """None stands for neurons that are left out, and alone for whole layers."""
+    footer: Sequence[Phrase]
+    notes: dict[str, list[Phrase]]
+    """The lines under each neuron."""
+
+    @property
+    def neurons(self) -> list[Neuron]:
+        return [row for row in self.rows if row]
+
+    @property
+    def lines(self) -> int:
+        return max(map(len, self.notes.values()), default=0)
+
+    @property
+    def node_width(self) -> float:
+        return max(map(_width, self.neurons), default=0)
+
+    @property
+    def width(self) -> float:
+        lines = [*self.footer, *(line for note in self.notes.values() for line in note)]
+        return max([self.node_width, *(extent(line, _NOTE)[0] for line in lines)])
+
+    def bare(self) -> _Column:
+        """Without the lines under its neurons. It says so, since a neuron with no bias shown has the bias 0."""
+        is_mixed = any(line[0] != _BIAS for note in self.notes.values() for line in note)
+        hidden: list[Phrase] = [("biases not shown",)] * any(neuron.bias for neuron in self.neurons)
+        return _Column(self.rows, [*[("mixed activations",)] * is_mixed, *self.footer, *hidden], {})
+
+
+def _width(neuron: Neuron) -> float:
+    name = extent(phrase(neuron.symbol), _NAME)[0] if neuron.symbol else 0
+    return 2 * RADIUS if name < 2.4 * RADIUS else min(name + 0.3, 1.9)
+
+
+def _activation(neuron: Neuron) -> Phrase:
+    if isinstance(neuron.activation, str):
+        return (neuron.activation,)
+    return ("linear",) if neuron.activation is Z else phrase(neuron.activation) or ("formula",)
+
+
+def _column(neurons: list[Neuron], is_input: bool, most: int) -> _Column:
+    is_whole = len(neurons) <= most
+    rows: Sequence[Neuron | None] = neurons if is_whole else [*neurons[: most // 2 - 1], None, *neurons[-2:]]
+    footer: list[Phrase] = [] if is_whole else [(counted(len(neurons), "input" if is_input else "unit"),)]
+    if is_input:
+        return _Column(rows, footer, {})
+    is_mixed = len({a if isinstance(a := n.activation, str) else text(a) for n in neurons}) > 1
+    notes = {n.name: [_activation(n)] if is_mixed else [] for n in rows if n}
+    for neuron in filter(None, rows):
+        if neuron.bias:
+            notes[neuron.name].append((_BIAS, *(phrase(neuron.bias) or ("…",))))
+    return _Column(rows, footer if is_mixed else [_activation(neurons[0]), *footer], notes)
+
+
+def _shown(network: Network, layers: list[list[Neuron]], most_rows: int) -> list[_Column]:
+    has_inputs = not any(neuron.name in {unit.name for unit in network.units} for neuron in layers[0])
+    kept = range(len(layers)) if len(layers) <= _MOST_COLUMNS else [0, 1, 2, -2, -1]
+    columns = [_column(layers[i], has_inputs and not i, most_rows) for i in kept]
+    if len(kept) < len(layers):
+        columns.insert(3, _Column([None], [(f"{len(layers) - len(kept):,} more",), ("layers",)], {}))
+    return columns
+
+
+class _Layout:
+    def __init__(self, network: Network, columns: list[_Column]) -> None:
+        self.outputs, self.columns = {unit.name for unit in network.outputs}, columns
+        self.given = set(network.inputs)
+        self.depths = {n.name: i for i, column in enumerate(self.columns) for n in column.neurons}
+        self.links = [
+            (source, neuron.name, weight)
+            for column in self.columns
+            for neuron in column.neurons
+            for source, weight in neuron.edges.items()
+            if source in self.depths and weight != 0
+        ]
+        remembered = (n.symbol.name for n in self.columns[0].neurons if isinstance(n.symbol, Previous))
+        self.delays = [name for name in remembered if name in self.depths]
+        self.nodes: dict[str, Node] = {}
+        self.edges: list[Edge] = []
+        self.labels: list[Label] = []
+        self.dots: list[XY] = []
+        self.obstacles: list[list[Box]] = []
+
+    def across(self) -> tuple[list[float], list[float]]:
+        """The middle of each column, and the room for its text."""
+        columns, arriving = self.columns, [self.depths[target] for _, target, _ in self.links]
+        room = WIDTH - 2 * _MARGIN - (0.7 + 2 * _DELAY_LANE * len(self.delays) if self.delays else 0)
+        widths = [min(column.width, 2.6, room / len(columns) - 0.15) for column in columns]
+        gaps = [
+            0.5 if not (columns[i - 1].neurons and columns[i].neurons) else min(1.5 + 0.14 * arriving.count(i), 3.4)
+            for i in range(1, len(columns))
+        ]
+        scale = min(1, (room - sum(widths)) / (sum(gaps) or 1))
+        steps = ((a + b) / 2 + gap * scale for a, b, gap in zip(widths, widths[1:], gaps))
+        return list(accumulate(steps, initial=0.0)), widths
+
+    def pitch(self) -> float:
+        """The distance between rows. The lines under the neurons are dropped from a column that has no room."""
+        skips = any(self.depths[target] - self.depths[source] > 1 for source, target, _ in self.links)
+        height = HEIGHT - 2 * _MARGIN - 0.15 - 3 * routing.LANE * skips
+        height -= 0.25 + _DELAY_LANE * len(self.delays) if self.delays else 0
+        rows = max(len(column.rows) for column in self.columns)
+        for lines in 2, 1, 0:
+            self.columns = [column if column.lines <= lines else column.bare() for column in self.columns]
+            room = height - _LINE * max(len(column.footer) for column in self.columns)
+            own = 2 * RADIUS + _LINE * max(column.lines for column in self.columns)
+            if (pitch := min(own + 0.65, (room - own) / max(rows - 1, 1))) >= own + 0.03:
+                break
+        return pitch
+
+    def place(self, column: _Column, x: float, room: float, pitch: float) -> None:
+        boxes, widest = [], max(2 * RADIUS, min(column.node_width, room - 0.3 * (len(self.columns) > 4)))
+        for i, neuron in enumerate(column.rows):
+            y = (i - (len(column.rows) - 1) / 2) * pitch
+            if neuron is None:
+                y += _LINE * column.lines / 2
+                self.dots += [(x, y + d) if column.neurons else (x + d, y) for d in (-0.13, 0, 0.13)]
+                boxes.append(Box(x, y, 2 * RADIUS, 2 * RADIUS))
+                continue
+            role: Role = "output" if neuron.name in self.outputs else "input" if neuron.name in self.given else "hidden"
+            role = "memory" if isinstance(neuron.symbol, Previous) else role
+            width = widest if _width(neuron) > 2 * RADIUS else 2 * RADIUS
+            self.nodes[neuron.name] = Node(neuron.name, Box(x, y, width, 2 * RADIUS), role)
+            if neuron.symbol:
+                self.labels.append(label(phrase(neuron.symbol) or ("prev",), x, y, _NAME, width - 0.14))
+            notes = column.notes.get(neuron.name, [])
+            for k, note in enumerate(notes):
+                self.labels.append(replace(label(note, x, y + RADIUS + _LINE * (k + 0.6), _NOTE, room), on_edge=True))
+            boxes.append(Box(x, y + _LINE * len(notes) / 2, width, 2 * RADIUS + _LINE * len(notes)))
+        self.obstacles.append(boxes)
+
+    def connect(self, middles: list[float], rooms: list[float]) -> None:
+        """Edges that skip a column share one wire for each source, which passes between its neurons."""
+        last = {source: self.depths[target] for source, target, _ in self.links}
+        wires: dict[str, XY] = {}
+        (_, top), (_, bottom) = self.corners()
+        limits = top - 1.5 * routing.LANE, bottom + 1.5 * routing.LANE
+        for depth in range(1, len(self.columns)):
+            arriving = [link for link in self.links if self.depths[link[1]] == depth]
+            passing = [source for source, end in last.items() if self.depths[source] < depth < end]
+            wishes = {source: wires[source][1] if source in wires else self.nodes[source].box.y for source in passing}
+            first, wanted, leaving = len(self.edges), [], {}
+            for source, target, weight in arriving:
+                end = self.nodes[target]
+                start = wires.get(source) or self.nodes[source].rim((end.box.x, end.box.y))
+                points = routing.bend(start, end.rim(start), source in wires, False)
+                self.edges.append(Edge(source, target, points, "arrow" if len(arriving) <= _MOST_WEIGHTS else "thin"))
+                if weight is not None and len(arriving) <= _MOST_WEIGHTS:
+                    wanted.append((self.edges[-1], phrase(weight)))
+            for source, y in routing.lanes(self.obstacles[depth], wishes, limits).items():
+                entry, leaving[source] = ((middles[depth] + side * rooms[depth] / 2, y) for side in (-1, 1))
+                start = wires.get(source) or self.nodes[source].rim(entry)
+                points = (*routing.bend(start, entry, source in wires, True), leaving[source])
+                self.edges.append(Edge(source, "", points, "thin" if len(arriving) > _MOST_WEIGHTS else "wire"))
+            taken = [*(node.box for node in self.nodes.values()), *(found.box for found in self.labels)]
+            taken = [box for box in taken if middles[depth - 1] <= box.x <= middles[depth]]
+            self.labels += routing.weights(wanted, self.edges[first:], taken)
+            wires = leaving
+
+    def diagram(self, pitch: float) -> Diagram:
+        middles, rooms = self.across()
+        for column, x, room in zip(self.columns, middles, rooms):
+            self.place(column, x, room, pitch)
+        self.connect(middles, rooms)
+        top = self.corners()[0][1] - 0.25
+        self.edges += [
+            routing.delay(self.nodes[name], self.nodes[wiring.earlier(name)], top, i * _DELAY_LANE)
+            for i, name in enumerate(self.delays)
+        ]
+        base = self.corners()[1][1] + 0.15
+        for column, x, room in zip(self.columns, middles, rooms):
+            self.labels += [
+                label(line, x, base + _LINE * (k + 0.5), _NOTE, room) for k, line in enumerate(column.footer)
+            ]
+        (left, top), (right, bottom) = self.corners()
+        frame = Box((left + right) / 2, (top + bottom) / 2, right - left + 2 * _MARGIN, bottom - top + 2 * _MARGIN)
+        return Diagram(frame, list(self.nodes.values()), self.edges, self.labels, self.dots)
+
+    def corners(self) -> tuple[XY, XY]:
+        boxes = [*(node.box for node in self.nodes.values()), *(found.box for found in self.labels)]
+        points = [(box.x + side * box.width / 2, box.y + side * box.height / 2) for box in boxes for side in (-1, 1)]
+        xs, ys = zip(*points, *(point for edge in self.edges for point in edge.points))
+        return (min(xs), min(ys)), (max(xs), max(ys))
+
+
+def layout(network: Network) -> Diagram:
+    layers = wiring.columns(network)
+    for most_rows in _MOST_ROWS:
+        placed = _Layout(network, _shown(network, layers, most_rows))
+        if (pitch := placed.pitch()) > 2 * RADIUS + 0.05:
+            break
+    return placed.diagram(pitch)
