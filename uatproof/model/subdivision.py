@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import Interval
@@ -22,11 +24,25 @@ class Stretch:
 
 
 @dataclass(frozen=True)
+class Span:
+    """Neighbouring boxes in one input, taken together."""
+
+    interval: Interval
+    upper: Fraction
+    """A short bound on the error's size there. It need not be tight, except on the worst span."""
+
+
+@dataclass(frozen=True)
 class Subdivision:
     """Boxes that cover the domain, on each of which the error was enclosed."""
 
     boxes: int
+    """How many were enclosed, those that were then halved included."""
     deepest: int
     """The most halvings that led to one box."""
     degree: int
     """Of the Taylor models."""
+    arithmetic: str
+    """The most precise that was needed, such as "mpmath at 80 bits"."""
+    spans: Sequence[Span] = ()
+    """For the sup norm in one input, if the boxes alone give the bound: a few, from left to right, that cover it."""

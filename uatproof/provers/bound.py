@@ -18,20 +18,28 @@ from uatproof.provers.singularities import survey, unbounded
 from uatproof.provers.sup_norm import SupNorm
 
 
-def _shortened(found: Bounded, claim: Approximation) -> Bounded:
-    """The bounds rounded outward to a few digits more than the gap needs, and enough to show the verdict."""
-    if isinstance(found.exact, Fraction):
-        return replace(found, lower=found.exact, upper=found.exact)
+def shortened(found: Bounded, claim: Approximation, digits: int) -> Bounded:
+    """The bounds rounded outward to so many digits, or to as many more as it takes to show the verdict."""
     limit = None if claim.limit is None else exact.bounds(claim.limit, 128)
-    digits = math.ceil(1 / claim.gap).bit_length() * 302 // 1000 + 4
     for count in (digits, 2 * digits, 4 * digits, 8 * digits):
         lower = rounded(found.lower, count, up=False)
         upper = None if found.upper is None else rounded(found.upper, count, up=True)
-        if limit is None or not (
-            lower <= limit[1] < found.lower or (found.upper and upper and found.upper <= limit[0] < upper)
-        ):
+        rises = limit and found.upper and upper and found.upper < upper and found.upper <= limit[0] <= upper
+        if limit is None or not (lower <= limit[1] < found.lower or rises):
             return replace(found, lower=lower, upper=upper)
     return found
+
+
+def _tidy(found: Bounded, claim: Approximation) -> Bounded:
+    """With a few digits more than the gap needs, unless the error is known exactly; and three for each span."""
+    if isinstance(found.exact, Fraction):
+        found = replace(found, lower=found.exact, upper=found.exact)
+    else:
+        found = shortened(found, claim, math.ceil(1 / claim.gap).bit_length() * 302 // 1000 + 4)
+    if found.subdivision is None or found.upper is None:
+        return found
+    spans = [replace(s, upper=min(rounded(s.upper, 3, up=True), found.upper)) for s in found.subdivision.spans]
+    return replace(found, subdivision=replace(found.subdivision, spans=spans))
 
 
 def bound(claim: Approximation) -> Bounded:
@@ -52,4 +60,4 @@ def bound(claim: Approximation) -> Bounded:
     norm = (LpNorm if integrating else SupNorm)(claim, premises, found)
     reason = norm.run()
     with clock.deadline(math.inf):
-        return _shortened(norm.result(reason), claim)
+        return _tidy(norm.result(reason), claim)

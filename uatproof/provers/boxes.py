@@ -19,6 +19,7 @@ from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, concatenate
 from uatproof.arithmetic.multiprecision import multiprecision
 from uatproof.arithmetic.taylor import Taylor, basis, stack
+from uatproof.model.subdivision import Subdivision
 from uatproof.provers.fills import fill
 from uatproof.provers.patches import Patch
 
@@ -107,7 +108,7 @@ class Search:
         ``given`` are further variables of the outputs, which have one value on each box.
         """
         self._inputs = [*patch.coordinates, *given]
-        self.patch, self.examined = patch, 0
+        self.patch, self.examined, self.deepest = patch, 0, 0
         self.dimensions = n = len(patch.coordinates)
         self.basis = basis(n, _DEGREES.get(n, 1))
         self.boxes = Boxes.whole(n, scores)
@@ -189,6 +190,8 @@ class Search:
             inputs = stack([inputs, Taylor.constant(self.basis, arithmetic.enclose(given))])
         models = self._run(inputs)
         self.examined += len(boxes)
+        halvings = -arithmetic.exponent(arithmetic.enclose(boxes.radii).lo).astype(int)
+        self.deepest = max(self.deepest, int(halvings.sum(axis=0).max()))
         return models
 
     def values(self, points: Numbers) -> Taylor:
@@ -236,9 +239,18 @@ def room_for(search: Search, searches: Sequence[Search]) -> int:
     return max(STORED_VALUES - taken, STORED_VALUES // len(searches))
 
 
-def method_of(searches: Sequence[Search]) -> str:
+def subdivision_of(searches: Sequence[Search]) -> Subdivision | None:
     used = [search for search in searches if search.examined]
     if not used:
-        return "exact evaluation"
-    arithmetic = max((search.arithmetic for search in used), key=lambda a: a.bits)
-    return f"Taylor models on {sum(search.examined for search in used):,} boxes, in {arithmetic.name}"
+        return None
+    return Subdivision(
+        sum(search.examined for search in used),
+        max(search.deepest for search in used),
+        max(search.basis.degree for search in used),
+        max((search.arithmetic for search in used), key=lambda a: a.bits).name,
+    )
+
+
+def method_of(searches: Sequence[Search]) -> str:
+    found = subdivision_of(searches)
+    return f"Taylor models on {found.boxes:,} boxes, in {found.arithmetic}" if found else "exact evaluation"

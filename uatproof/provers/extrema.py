@@ -65,9 +65,8 @@ def polynomial_peaks(stretch: Stretch) -> list[Peak] | None:
         return []
     polynomials = [error for error in errors if not isinstance(error, Term)]
     if assumed == (Fraction(1),) and len(polynomials) == len(errors):
-        interval = Interval.between(stretch.cell.start, stretch.cell.end)
         with suppress(Undecided):
-            found = [peak for p in polynomials for peak in _peaks(p, interval)]
+            found = [peak for p in polynomials for peak in _peaks(p, stretch.interval)]
             return [Peak(size, {**stretch.fixed, stretch.name: x}, attained) for size, x, attained in found]
     return None
 

@@ -16,7 +16,7 @@ from uatproof.algebra.term import ZERO, Real, Term, lift, plain, total
 from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Bounded, Location, verdict_of
 from uatproof.provers import rays
-from uatproof.provers.boxes import Numbers, Search, method_of, room_for, spread
+from uatproof.provers.boxes import Numbers, Search, method_of, room_for, spread, subdivision_of
 from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.provers.patches import Patch, Stretch, parts
 from uatproof.provers.premises import Premises
@@ -183,4 +183,5 @@ class LpNorm:
             exact=self._root(self.exact_part) if self.covered and not self.integrals else None,
             holes=self.survey.holes,
             seams=self.survey.seams,
+            subdivision=subdivision_of([integral.search for integral in self.integrals]),
         )

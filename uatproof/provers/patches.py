@@ -92,6 +92,14 @@ class Patch:
         }
         return {**self.point([1 if name in far else s for name, s in zip(self.intervals, coordinates)]), **far}
 
+    def between(self, first: Fraction, last: Fraction) -> Interval:
+        """The part of a patch of one variable whose coordinate lies in (first, last], or from 0 if the patch has it."""
+        [whole], [(has_zero, has_one)] = self.intervals.values(), self.closed
+        start = _position(whole, first) if first or None not in (whole.low, whole.high) else None
+        ends = [(start, not first and has_zero), (_position(whole, last), last < 1 or has_one)]
+        (low, closed_low), (high, closed_high) = reversed(ends) if whole.high is None else ends
+        return Interval(low, high, closed_low, closed_high)
+
     def cut(self, at: Real) -> list[Patch]:
         """A patch of one variable as two that leave out an inner point."""
         [(name, whole)] = self.intervals.items()
@@ -107,13 +115,17 @@ class Stretch:
     name: str
     cell: Cell
 
+    @property
+    def interval(self) -> Interval:
+        return Interval.between(self.cell.start, self.cell.end)
+
     def patches(self) -> Iterator[Patch]:
-        terms, interval = self.cell.terms(variable(self.name)), Interval.between(self.cell.start, self.cell.end)
+        terms = self.cell.terms(variable(self.name))
         if self.cell.is_point:
             point = {self.name: self.cell.start[0]}
             yield Patch({**self.fixed, **point}, {}, substitute(terms, point))
         else:
-            yield from (Patch(self.fixed, {self.name: half}, terms) for half in _halves(interval))
+            yield from (Patch(self.fixed, {self.name: half}, terms) for half in _halves(self.interval))
 
 
 def is_piecewise_polynomial(terms: Sequence[Term]) -> bool:

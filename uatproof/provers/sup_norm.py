@@ -17,6 +17,7 @@ from uatproof.algebra.term import ZERO, Real, Term, is_algebraic, substitute
 from uatproof.arithmetic.rational import bits, simplest_between
 from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Bounded, Location, verdict_of
+from uatproof.provers.accounts import Account
 from uatproof.provers.boxes import method_of, room_for
 from uatproof.provers.decide import decide
 from uatproof.provers.extrema import Peak, Peaks, polynomial_peaks, size_of
@@ -43,6 +44,7 @@ class SupNorm:
         self.claim, self.errors, self.survey = claim, survey.errors, survey
         self.space, self.assumed = claim.setting.space, all_of([survey.outside_holes, premises.assumed])
         self.peaks, self.searches = Peaks(), list[Supremum]()
+        self._account = Account(self.space, survey)
         self._slack = claim.gap * Fraction(9, 10) if claim.limit is None else Fraction(0)
         self._covered = False
         """Whether the peaks and the searches account for the whole domain yet."""
@@ -92,10 +94,14 @@ class SupNorm:
             if isinstance(part, Stretch) and (peaks := polynomial_peaks(part)) is not None:
                 for peak in peaks:
                     self.peaks.offer(peak)
+                self._account.add(part)
             else:
-                for patch in filter(self._needs_search, part.patches() if isinstance(part, Stretch) else [part]):
-                    waiting.append(patch)
-                    held += 256 + sum(len(node.args) for node in postorder(patch.originals))
+                for patch in part.patches() if isinstance(part, Stretch) else [part]:
+                    if self._needs_search(patch):
+                        waiting.append(patch)
+                        held += 256 + sum(len(node.args) for node in postorder(patch.originals))
+                    else:
+                        self._account.add(patch)
             if held > _HELD_TERMS and len(waiting) > _FEW_PATCHES:
                 self._make_room(waiting)
                 waiting, held = [], 0
@@ -275,7 +281,7 @@ class SupNorm:
         verdict, upper, (at, attained) = self.verdict(), self.upper, self._where()
         used = [search.search for search in self.searches]
         methods = [method_of(used) if used else "exact analysis of each piece", self._ceiling_method]
-        return Bounded(
+        found = Bounded(
             verdict_of(verdict),
             ", and ".join(filter(None, methods)),
             reason if verdict is None else "",
@@ -287,6 +293,8 @@ class SupNorm:
             holes=self.survey.holes,
             seams=self.survey.seams,
         )
+        is_whole = self._covered and not self._dropped and self._ceiling is None and found.upper is not None
+        return self._account.told(found, self.searches, is_whole=is_whole)
 
 
 def _rough(value: Bound) -> str:

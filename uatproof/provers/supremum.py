@@ -20,6 +20,7 @@ from uatproof.arithmetic.doubles import DOUBLES
 from uatproof.arithmetic.intervals import Points
 from uatproof.arithmetic.rational import rounded
 from uatproof.arithmetic.taylor import Taylor
+from uatproof.model.subdivision import Span
 from uatproof.provers import rays
 from uatproof.provers.boxes import Boxes, Numbers, Search, spread
 from uatproof.provers.ceilings import Sides, ceiling
@@ -30,11 +31,18 @@ Bound = Fraction | float
 
 _CANDIDATES = 8
 _CONSTRAINTS = 6
+_SPANS = 8
 _DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 25, 40)
 
 
 def _bound(value: Fraction | float) -> Bound:
     return math.inf if value == math.inf else Fraction(value)
+
+
+def _by_span(boxes: Boxes) -> list[Bound]:
+    """For each span, the highest score of the boxes that reach into it."""
+    lows, highs = ((boxes.centres[0] + way * boxes.radii[0]) * _SPANS for way in (-1, 1))
+    return [_bound(boxes.scores[0, (lows < i + 1) & (highs > i)].max(initial=0)) for i in range(_SPANS)]
 
 
 def _non_negative(assumed: Term) -> list[Term]:
@@ -61,17 +69,25 @@ class Supremum:
         self.lower = Fraction(0)
         self.point: Point | None = None
         """The error is at least ``lower`` here."""
-        self._retired: Bound = Fraction(0)
-        """The bound on the boxes that are no longer kept."""
+        self._retired: list[Bound] = [Fraction(0)] * _SPANS
+        """The bound on the boxes that are no longer kept, in each of some equal spans of the first coordinate."""
         self.pending: Bound = math.inf
         """The bound on the boxes that can still be split; -1 if there are none."""
 
     @property
     def upper(self) -> Bound:
-        return max(self._retired, self.pending)
+        return max(*self._retired, self.pending)
+
+    def spans(self) -> list[Span]:
+        """In one variable, and once the bound is finite: the bound along the patch."""
+        uppers = map(max, self._retired, _by_span(self.search.boxes))
+        return [
+            Span(self.patch.between(Fraction(i, _SPANS), Fraction(i + 1, _SPANS)), Fraction(upper))
+            for i, upper in enumerate(uppers)
+        ]
 
     def _keep(self, kept: Boxes, retired: Boxes) -> None:
-        self._retired = max(self._retired, _bound(retired.scores.max(initial=0)))
+        self._retired = list(map(max, self._retired, _by_span(retired)))
         self.search.boxes, self.pending = kept, _bound(kept.scores.max(initial=-1))
 
     def _ceilings(self, models: Taylor) -> Points:
