@@ -12,6 +12,7 @@ from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import negation
 from uatproof.algebra.term import ONE, Term
+from uatproof.errors import InputError
 from uatproof.model.claim import Assertion
 from uatproof.model.evidence import Checked
 from uatproof.model.expression import Previous
@@ -47,12 +48,12 @@ def _counted(premises: Premises, claim: Assertion, condition: Term, evidence: Ch
 
 def _refuted(premises: Premises, claim: Assertion, condition: Term, found: Fails) -> Checked:
     goal, evidence = premises.refutation(condition), Checked("refuted", found.method)
-    point: Point = simplest(goal, found.point)
+    point: Point = found.point if found.is_inner else simplest(goal, found.point)
     if not goal.space.continuous:
         with clock.attempt(_COUNTING_SECONDS), suppress(Undecided):
             evidence = evidence if premises.doubt else _counted(premises, claim, condition, evidence)
     elif not premises.doubt:
-        size, point = extent(goal, point)
+        size, point = ("region", point) if found.is_inner else extent(goal, point)
         if size == "boundary" and premises.assumed is not ONE:
             # Measure zero says nothing if the whole domain has it.
             size = size if extent(Goal(goal.space, negation(premises.assumed)), point)[0] == "region" else None
@@ -65,6 +66,10 @@ def check(claim: Assertion, only: str | None = None) -> Checked:
     network = claim.setting.network
     formulas = [claim.condition, *network.outputs]
     if any(isinstance(node, Previous) for node in postorder([*formulas, *claim.setting.where, *network.units])):
+        if only:
+            raise InputError(
+                "a claim about a recurrent network takes several methods together. Leave this out.", "--method"
+            )
         return check_sequences(claim)
     premises = Premises(claim.setting)
     [condition] = premises.lowering.values([claim.condition])

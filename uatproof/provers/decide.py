@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from uatproof import clock
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import ONE, is_algebraic
-from uatproof.provers import finite
+from uatproof.provers import finite, piecewise_linear
 from uatproof.provers.goal import OUT_OF_TIME, Attempt, Fails, Goal, Holds, Method, Open, Outcome
 from uatproof.provers.rewriting import rewritten, without_evident_parts
 from uatproof.provers.simple_points import simple_points
@@ -29,18 +29,28 @@ def probe(goal: Goal, work: int = _PROBE_WORK) -> Outcome:
 
 
 def _subdivision(goal: Goal) -> Attempt:
-    made: list[Attempt] = []
+    from uatproof.provers.subdivision import Subdivision
 
-    def run() -> Outcome:
-        from uatproof.provers.subdivision import Subdivision
+    lines = sum(axis.low is None and axis.high is None for axis in goal.space.continuous.values())
+    if goal.space.combinations * 2**lines > _MOST_PATCHES:
+        return lambda: Open("the domain has too many parts to subdivide")
+    return Subdivision(without_evident_parts(goal))
 
-        lines = sum(axis.low is None and axis.high is None for axis in goal.space.continuous.values())
-        if goal.space.combinations * 2**lines > _MOST_PATCHES:
-            return Open("the domain has too many parts to subdivide")
-        made[:] = made or [Subdivision(without_evident_parts(goal))]
-        return made[0]()
 
-    return run
+def _relaxation(goal: Goal) -> Attempt:
+    from uatproof.provers.linear_bounds import LinearBounds
+
+    return LinearBounds(goal)
+
+
+def _at_first_turn(method: Method) -> Method:
+    """The same method, which imports and prepares nothing until it gets a turn."""
+
+    def start(goal: Goal) -> Attempt:
+        attempt = cache(partial(method, goal))
+        return lambda: attempt()()
+
+    return start
 
 
 def in_turn(methods: Iterable[tuple[Attempt, float]]) -> Outcome:
@@ -63,22 +73,30 @@ def in_turn(methods: Iterable[tuple[Attempt, float]]) -> Outcome:
 
 METHODS: dict[str, Method] = {
     "z3": lambda goal: partial(by_z3, goal),
-    "subdivision": _subdivision,
+    "subdivision": _at_first_turn(_subdivision),
+    "relaxation": _at_first_turn(_relaxation),
     **finite.METHODS,
 }
 """Those that a user can ask for."""
 
 
+def _forced(goal: Goal, name: str) -> Outcome:
+    if name in finite.METHODS and goal.space.continuous:
+        return Open(f"the method {name} needs a finite domain")
+    outcome = METHODS[name](goal)()
+    return Open(f"the method {name} does not apply to this claim") if outcome == Open("") else outcome
+
+
 def _outcome(goal: Goal, only: str | None) -> Outcome:
     if only:
-        return METHODS[only](goal)()
+        return _forced(goal, only)
     if goal.condition is ONE:
         return Holds("rewriting")
     work = 400
     if not goal.space.continuous:
         turns = finite.schedule(goal)
     elif is_algebraic([goal.condition]):
-        turns, work = [("z3", 3), ("probe", 1), ("subdivision", 1)], _PROBE_WORK
+        turns, work = [*piecewise_linear.schedule(goal), ("probe", 1), ("subdivision", 1)], _PROBE_WORK
     else:
         goal, turns = Goal(goal.space, rewritten(goal.condition)), [("probe", 1), ("z3", 0.5), ("subdivision", 3)]
         if goal.condition is ONE:

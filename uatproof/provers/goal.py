@@ -35,6 +35,8 @@ class Holds:
 class Fails:
     method: str
     point: Point
+    is_inner: bool = False
+    """The point is a short one already, and the goal is known to fail all around it."""
 
 
 @dataclass(frozen=True)

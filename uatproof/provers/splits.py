@@ -9,12 +9,14 @@ from uatproof.algebra.cells import Cell, Fact, Row, constant, negated, primitive
 from uatproof.algebra.simplex import Vertex
 from uatproof.algebra.term import Term, substitute
 from uatproof.checker.splits import whole_cell
-from uatproof.provers.goal import Goal
+from uatproof.provers import piecewise_linear
+from uatproof.provers.goal import Goal, Holds
 
 _MOST_WORK = 3_000_000
 """Nodes looked at, over all cases."""
 _WORK_OF_A_STEP = 40
 _LONGEST_BITS = 10_000
+_SECONDS_FOR_BOXES = 2
 
 
 def _next_split(cell: Cell, condition: Term) -> Row | None:
@@ -68,8 +70,7 @@ class _Search:
         return steps
 
 
-def find(goal: Goal) -> dict[str, Any] | None:
-    """A proof to replay. None if the goal is false, is not piecewise linear, or has too many cases."""
+def _cells(goal: Goal) -> dict[str, Any] | None:
     search, trees = _Search(goal), []
     if goal.space.combinations * _WORK_OF_A_STEP > _MOST_WORK:
         return None
@@ -78,3 +79,21 @@ def find(goal: Goal) -> dict[str, Any] | None:
             return None
         trees.append(tree)
     return {"cells": trees}
+
+
+def _boxes(goal: Goal, seconds: float) -> dict[str, Any] | None:
+    from uatproof.provers.linear_bounds import LinearBounds
+
+    with clock.attempt(seconds):
+        if isinstance((attempt := LinearBounds(goal))(), Holds):
+            return {"boxes": attempt.trees}
+    return None
+
+
+def find(goal: Goal) -> dict[str, Any] | None:
+    """A proof to replay. None if the goal is false, is not piecewise linear, or has too many cases."""
+    if not piecewise_linear.can_relax(goal):
+        return _cells(goal)
+    if piecewise_linear.is_large(goal):
+        return _boxes(goal, clock.remaining() * 0.8) or _cells(goal)
+    return _cells(goal) or _boxes(goal, _SECONDS_FOR_BOXES)

@@ -1,4 +1,7 @@
-"""A child process that answers SMT-LIB queries, one JSON line each. It is run as a script, and imports only z3."""
+"""A child process that answers SMT-LIB queries, one JSON line each.
+
+It is run as a script, with the folders to import from as its arguments, and imports nothing of this package.
+"""
 
 from __future__ import annotations
 
@@ -20,8 +23,7 @@ def _value(z3: Any, value: Any) -> Any:
     return value.as_string()
 
 
-def _answer(z3: Any, query: dict[str, Any]) -> dict[str, Any]:
-    context = z3.Context()
+def _answer(z3: Any, context: Any, query: dict[str, Any]) -> dict[str, Any]:
     # The default strategy stalls on quantifiers over products, which nlqsat decides once choices are written out.
     steps = [z3.Tactic(name, context) for name in ("simplify", "blast-term-ite", "nlqsat")]
     quantified = z3.OrElse(z3.Then(*steps), z3.Tactic("default", context))
@@ -46,13 +48,15 @@ def _listen(queries: queue.Queue[str]) -> None:
 def _serve() -> None:
     queries: queue.Queue[str] = queue.Queue()
     threading.Thread(target=_listen, args=(queries,), daemon=True).start()
+    sys.path[:] = sys.argv[1:]
     import z3
 
     z3.set_param("memory_max_size", _MEMORY_MEGABYTES)
     while True:
+        context = z3.Context()  # A fresh one for each query, made while the parent is busy.
         query = json.loads(queries.get())
         try:
-            answer = _answer(z3, query)
+            answer = _answer(z3, context, query)
         except z3.Z3Exception as error:
             answer = {"status": "unknown", "reason": str(error)}
         print(json.dumps(answer), flush=True)

@@ -1,0 +1,29 @@
+"""Which algebraic goals on real inputs suit linear bounds, and whether those or z3 go first."""
+
+from __future__ import annotations
+
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.term import is_truth
+from uatproof.provers.goal import Goal, Schedule
+
+_FEW_KINKS, _FEW_WEIGHTS = 16, 100
+
+
+def can_relax(goal: Goal) -> bool:
+    """Whether the real variables are bounded, and occur only in sums and selects."""
+    axes, nodes = goal.space.continuous.values(), postorder([goal.condition], lambda node: node.closed)
+    is_box = bool(axes) and all(axis.low is not None and axis.high is not None for axis in axes)
+    return is_box and all(node.closed or node.op in ("variable", "linear", "select") for node in nodes)
+
+
+def is_large(goal: Goal) -> bool:
+    """Whether it is past the size of homework, where the time of z3 starts to double with every few kinks."""
+    nodes = postorder([goal.condition])
+    kinks = sum(node.op == "select" and not is_truth(node) for node in nodes)
+    return kinks >= _FEW_KINKS and sum(len(node.args) for node in nodes if node.op == "linear") >= _FEW_WEIGHTS
+
+
+def schedule(goal: Goal) -> Schedule:
+    if not can_relax(goal):
+        return [("z3", 3)]
+    return [("relaxation", 8), ("z3", 1)] if is_large(goal) else [("z3", 1), ("relaxation", 1)]
