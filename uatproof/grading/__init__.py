@@ -1,0 +1,1 @@
+"""Homework: problems, the marking of answers, and whole classes."""

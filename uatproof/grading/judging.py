@@ -1,0 +1,162 @@
+"""Marks one network against one part of a problem."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from uatproof import clock
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.term import variable
+from uatproof.errors import InputError, counted, listed
+from uatproof.formats.net_file import write_net
+from uatproof.grading.explaining import failure, hidden_units
+from uatproof.grading.hints import find_hints
+from uatproof.grading.marks import Hint, PartMark, Status
+from uatproof.grading.parts import Part
+from uatproof.grading.recognition import NotNeurons, find_neurons, used_units
+from uatproof.grading.task import Claim
+from uatproof.grading.wiring import Wiring
+from uatproof.model.evidence import Bounded, Checked
+from uatproof.model.network import Network, fresh_names
+from uatproof.model.pairing import pair_outputs
+
+HINT_SECONDS = 5.0
+_EXPLAINING_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class _Form:
+    """An answer as the rules see it."""
+
+    wiring: Wiring | None
+    """With the problem's value at 0. None if the answer is not made of the allowed units."""
+    faults: Sequence[str]
+    retuned: Sequence[str] = ()
+    """The thresholds that were written with another value at 0."""
+
+
+def _form(part: Part, network: Network) -> _Form:
+    try:
+        wiring = find_neurons(network, part.rules)
+    except NotNeurons as error:
+        return _Form(None, [str(error)])
+    retuned = part.rules.other_conventions(wiring)
+    wiring = wiring.with_neurons(retuned)
+    if fault := next(part.rules.wrong_units(wiring), None):
+        return _Form(None, [fault, *part.rules.wrong_architecture(wiring)])
+    return _Form(wiring, list(part.rules.wrong_architecture(wiring)), [neuron.name for neuron in retuned])
+
+
+def _with_our_outputs(part: Part, network: Network) -> tuple[Network, list[str]]:
+    ours, theirs = part.task.outputs, [unit.name for unit in network.outputs]
+    if tuple(theirs) == ours:
+        return network, []
+    order, notes = pair_outputs(theirs, part.task.setting.network)
+    displaced = fresh_names((unit.name for unit in network.hidden if unit.name in ours), [*network.names, *ours])
+    network = replace(network, outputs=tuple(network.outputs[i] for i in order))
+    return network.renamed(displaced | {theirs[i]: name for i, name in zip(order, ours)}), notes
+
+
+def _credit(part: Part, earned: Sequence[str], found: Checked | Bounded) -> Fraction:
+    """The largest of the credits that apply."""
+    amounts = [part.credit.get(kind, Fraction(0)) for kind in earned]
+    if "inputs" in part.credit and "attempt" in earned and isinstance(found, Checked) and found.total and found.wrong:
+        amounts.append(part.credit["inputs"] * Fraction(found.total - found.wrong, found.total))
+    return max(amounts, default=Fraction(0))
+
+
+class _Judge:
+    def __init__(self, part: Part, network: Network, notes: Sequence[str], teach: bool) -> None:
+        self._part, self._task, self._network, self._teach = part, part.task, network, teach
+        self._notes = list(notes)
+
+    def _marked(self, status: Status, reason: str, score: Fraction | None = None) -> PartMark:
+        with clock.deadline(_EXPLAINING_SECONDS + max(clock.remaining(), 0)):
+            text = write_net(self._network)
+        return PartMark(self._part.label, status, score, self._part.points, reason, text, tuple(self._notes))
+
+    def _against_the_rules(self, form: _Form, claim: Claim | None, found: Checked | Bounded | None) -> PartMark:
+        is_right = found is not None and found.verdict == "proved"
+        used = used_units(self._network)
+        spare = [unit.name for unit in self._network.units if unit not in used]
+        if is_right and spare and not _form(self._part, replace(self._network, units=tuple(used))).faults:
+            return self._marked("undecided", f"It is right if {listed(spare)}, which no output uses, does not count.")
+        hints = [Hint("shape", fault) for fault in form.faults]
+        if found and found.verdict != "unknown":
+            verdict = "Apart from that, it computes the right function." if is_right else "Its function is wrong, too."
+            hints.append(Hint("shape", verdict))
+        score = self._part.credit.get("shape", Fraction(0)) if is_right and form.wiring else Fraction(0)
+        marked = replace(self._marked("wrong", "\n".join(form.faults), score), hints=tuple(hints))
+        return replace(marked, failure=failure(claim, found)) if claim and found and self._teach else marked
+
+    def _wrong(self, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
+        hints: list[Hint] = []
+        if self._teach:
+            finished = False
+            with clock.attempt(HINT_SECONDS):
+                for hint in find_hints(self._part, wiring, found):
+                    hints.append(hint)  # One by one, to keep those found before time runs out.
+                finished = clock.remaining() > 0
+            self._notes += [] if finished else ["Time ran out in the search for hints, so some may be missing."]
+        score = _credit(self._part, ["attempt", *(hint.kind for hint in hints)], found)
+        marked = self._marked("wrong", f"It is not so that {self._task.statement}.", score)
+        return replace(marked, hints=tuple(hints), failure=failure(claim, found) if self._teach else ())
+
+    def _by_function(self, form: _Form, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
+        if form.retuned:
+            names = listed(form.retuned)
+            self._notes.append(f"As written, {names} would have another value at 0 than the problem's units have.")
+            if found.verdict == "proved":
+                self._network = wiring.network()
+                found = self._task.prove(claim := self._task.about(self._network))
+            elif self._task.outcome(self._task.about(wiring.network())) != "refuted":
+                return self._marked("undecided", f"The mark depends on the value that {names} is meant to have at 0.")
+        if found.verdict == "unknown":
+            return self._marked("undecided", f"It could be neither proved nor refuted: {found.reason}.")
+        if found.verdict == "refuted":
+            return self._wrong(wiring, claim, found)
+        return self._marked("correct", f"Proved: {self._task.statement}.", self._part.points)
+
+    def mark(self) -> PartMark:
+        count, wanted = len(self._network.outputs), len(self._task.outputs)
+        if count != wanted:
+            has = f"{counted(count, 'output')} ({listed(unit.name for unit in self._network.outputs)})"
+            fault = f"The network has {has}, but the problem asks for {wanted}."
+            if any(unit.name in self._task.outputs for unit in self._network.outputs) or count < wanted:
+                return self._against_the_rules(_Form(None, [fault]), None, None)
+            return self._marked("undecided", f"{fault} It is not clear which is meant.")
+        self._network, notes = _with_our_outputs(self._part, self._network)
+        self._notes += notes
+        try:
+            claim = self._task.about(self._network)
+            self._network = claim.setting.network
+            claim.setting.lowering(variable).values(self._network.units)
+        except InputError as error:
+            return self._marked("unreadable", str(error))
+        form = _form(self._part, self._network)
+        try:
+            found = self._task.prove(claim)
+        except InputError as error:
+            if not form.faults:
+                return self._marked("undecided", str(error))
+            return self._against_the_rules(form, None, None)
+        if form.faults or form.wiring is None:
+            marked = self._against_the_rules(form, claim, found)
+        else:
+            marked = self._by_function(form, form.wiring, claim, found)
+        if form.wiring and self._teach:
+            with clock.deadline(_EXPLAINING_SECONDS), suppress(clock.OutOfTime, Undecided):
+                return replace(marked, units=tuple(hidden_units(self._task, form.wiring)))
+        return marked
+
+
+def judge(part: Part, network: Network, notes: Sequence[str] = (), *, teach: bool = True) -> PartMark:
+    """The mark, within the clock's deadline. Without ``teach``, nothing is explained and no hint is sought."""
+    try:
+        return _Judge(part, network, notes, teach).mark()
+    except (clock.OutOfTime, Undecided) as error:
+        reason = f"It could be neither proved nor refuted: {str(error) or 'time ran out'}."
+        return PartMark(part.label, "undecided", None, part.points, reason, notes=tuple(notes))

@@ -1,0 +1,130 @@
+"""From one student's files to a mark."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from uatproof import clock
+from uatproof.algebra.graph import postorder
+from uatproof.arithmetic.rational import number_text
+from uatproof.errors import InputError, listed
+from uatproof.formats.written.reading import NoAnswer, Reading, read_answer
+from uatproof.grading.fields import explained
+from uatproof.grading.judging import judge
+from uatproof.grading.marks import Mark, PartMark, Status
+from uatproof.grading.parts import Part
+from uatproof.grading.problem import Problem
+from uatproof.model.claim import Assertion
+from uatproof.provers.premises import Premises
+
+File = tuple[str, bytes]
+"""A name and the content."""
+
+ANSWER_SIZE = 200_000
+"""The most weights and operations in an answer."""
+
+
+def _open(part: Part, status: Status, reason: str) -> PartMark:
+    return PartMark(part.label, status, None, part.points, reason)
+
+
+def _mark_file(part: Part, file: File) -> PartMark:
+    """Raises NoAnswer."""
+    try:
+        reading = read_answer(*file, part.conventions)
+    except NoAnswer:
+        raise
+    except InputError as error:
+        return _open(part, "unreadable", str(error))
+    except clock.OutOfTime:
+        return _open(part, "unreadable", f"{file[0]}: time ran out while it was being read.")
+    if sum(len(node.args) for node in postorder(reading.network.units)) > ANSWER_SIZE:
+        return _open(part, "unreadable", f"{file[0]}: the network has more than {ANSWER_SIZE:,} weights.")
+    return judge(part, reading.network, reading.notes)
+
+
+def _outcome(name: str, marked: PartMark) -> str:
+    if marked.score is None:
+        return f"{name} is {marked.status}: {marked.reason.removeprefix(name + ':').strip()}"
+    return f"{name} is {marked.status}, and earns {number_text(marked.score)}."
+
+
+def _among(part: Part, marks: Sequence[tuple[str, PartMark]]) -> PartMark:
+    """One mark for several files.
+
+    A proved answer stands beside a file that cannot be read, such as its own PDF. A wrong one does not, since the other
+    file may be the one that is meant.
+    """
+    name, best = max(marks, key=lambda pair: (pair[1].score is not None, pair[1].status == "undecided"))
+    others = [(other, marked) for other, marked in marks if marked is not best]
+    differing = [
+        marked
+        for _, marked in others
+        if (marked.status, marked.score) != (best.status, best.score)
+        and (best.status, marked.status) != ("correct", "unreadable")
+    ]
+    if differing and best.score is not None:
+        reason = "\n".join(["The files do not earn the same mark.", *(_outcome(*pair) for pair in marks)])
+        return replace(best, status="undecided", score=None, reason=reason, notes=(f"Shown here: {name}.", *best.notes))
+    notes = [f"Shown here: {name}.", *(_outcome(*pair) for pair in others)] if others else []
+    return replace(best, notes=(*notes, *best.notes))
+
+
+def _mark_part(part: Part, files: Sequence[File]) -> PartMark:
+    marks, empty = [], []
+    for i, file in enumerate(files):
+        try:
+            with clock.deadline(clock.remaining() / min(len(files) - i, 2)):
+                marks.append((file[0], _mark_file(part, file)))
+        except NoAnswer as error:
+            empty.append((file[0], str(error)))
+    if not marks:
+        return _open(part, "unreadable", "\n".join(reason for _, reason in empty) or "No file was handed in.")
+    marked = _among(part, marks)
+    passed_over = [f"No answer was found in {listed(name for name, _ in empty)}."] if empty else []
+    return replace(marked, notes=(*marked.notes, *passed_over))
+
+
+def mark(problem: Problem, files: Sequence[File], seconds: float) -> Mark:
+    """Mark each part. What is not decided in about so many seconds, for all parts together, is left to a person."""
+    parts = []
+    with clock.deadline(seconds):
+        for i, part in enumerate(problem.parts):
+            with clock.deadline(clock.remaining() / (len(problem.parts) - i)):
+                parts.append(_mark_part(part, files))
+    return Mark(tuple(parts))
+
+
+def _require_premises(part: Part) -> None:
+    """An empty domain or an undefined specification is the problem's fault, and no student's."""
+    task = part.task
+    if not task.is_recurrent:
+        with explained({}, part.place), clock.attempt(clock.remaining() / 2):
+            premises = Premises(task.setting)
+            premises.require_domain()
+            premises.require_defined(task.expected if isinstance(task.claim, Assertion) else [])
+
+
+def prove_reference(problem: Problem, seconds: float) -> None:
+    """Raise InputError unless each part makes sense, and its solution, if it has one, would be marked correct."""
+    for part in problem.parts:
+        with clock.deadline(seconds):
+            _require_premises(part)
+            if (solution := part.solution) is None:
+                continue
+            with explained({}, solution.place):
+                reading = _read_solution(part, solution.name, solution.content)
+            marked = judge(part, reading.network, reading.notes)
+        if marked.status != "correct":
+            details = [marked.reason, *marked.failure, *(h.text for h in marked.hints if h.text not in marked.reason)]
+            body = "".join(f"\n  {line}" for text in details for line in text.splitlines())
+            raise InputError(f"the solution is {marked.status}. Mend it, or the problem.{body}", solution.place)
+
+
+def _read_solution(part: Part, name: str, content: bytes) -> Reading:
+    """A part's own solution needs no heading."""
+    try:
+        return read_answer(name, content, part.conventions)
+    except InputError:
+        return read_answer(name, content, replace(part.conventions, parts=(), part=None))

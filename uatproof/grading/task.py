@@ -1,0 +1,147 @@
+"""The claim of a problem, made once about a blank network, and then about each answer in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from uatproof import clock
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.graph import postorder
+from uatproof.errors import InputError, listed, quoted
+from uatproof.model.claim import Approximation, Assertion, Setting
+from uatproof.model.evidence import Bounded, Checked, Verdict
+from uatproof.model.expression import Call, Expr, Number, Previous, Sum, Unit, rewrite
+from uatproof.model.network import Network
+from uatproof.model.unlowering import formula as written
+from uatproof.provers.check import check
+from uatproof.provers.decide import decide
+from uatproof.provers.finite import SMALL_SPACE
+from uatproof.provers.goal import OUT_OF_TIME, Fails, Holds, Outcome
+from uatproof.provers.premises import Premises
+from uatproof.render import claims
+
+Claim = Assertion | Approximation
+
+
+def blank(inputs: Sequence[str], hidden: Sequence[str], outputs: Sequence[str], parameters: Sequence[str]) -> Network:
+    """A network that only has names."""
+    units = tuple(Unit(name, (Number(Fraction(0)),)) for name in (*hidden, *outputs))
+    return Network(tuple(inputs), units, units[len(hidden) :], tuple(parameters), source="the answer")
+
+
+def _formulas(claim: Claim) -> tuple[Expr, ...]:
+    return (claim.condition, *claim.expected) if isinstance(claim, Assertion) else claim.targets
+
+
+@dataclass(frozen=True)
+class Task:
+    claim: Claim
+    """About a blank network."""
+
+    @property
+    def setting(self) -> Setting:
+        return self.claim.setting
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.setting.network.inputs
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return tuple(unit.name for unit in self.setting.network.outputs)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.setting.network.parameters
+
+    @property
+    def expected(self) -> tuple[Expr, ...]:
+        return self.claim.expected if isinstance(self.claim, Assertion) else self.claim.targets
+
+    @cached_property
+    def is_recurrent(self) -> bool:
+        return any(isinstance(node, Previous) for node in postorder([*_formulas(self.claim), *self.setting.where]))
+
+    @property
+    def is_small(self) -> bool:
+        return not self.setting.space.continuous and self.setting.space.combinations <= SMALL_SPACE
+
+    @cached_property
+    def statement(self) -> str:
+        if isinstance(self.claim, Approximation):
+            return claims.approximation(self.claim, Bounded("unknown"))
+        every = ", at every step of every sequence" if self.is_recurrent else ""
+        return f"{self.claim.statement} {claims.domain(self.setting)}".strip() + every
+
+    @cached_property
+    def condition(self) -> Expr | None:
+        """What has to hold at each input, in the blank units. An L^p norm has no such condition."""
+        claim = self.claim
+        if isinstance(claim, Assertion) or claim.power is not None:
+            return claim.condition if isinstance(claim, Assertion) else None
+        assert claim.limit is not None
+        limit = Number(claim.limit) if isinstance(claim.limit, Fraction) else written(claim.limit)
+        pairs = zip(self.setting.network.outputs, claim.targets)
+        errors = [Sum(pair, (Fraction(way), Fraction(-way))) for pair in pairs for way in (1, -1)]
+        return Call("and", tuple(Call("<" if claim.strict else "<=", (error, limit)) for error in errors))
+
+    def filled(self, formulas: Sequence[Expr], units: Mapping[str, Expr]) -> list[Expr]:
+        """The formulas, with these in place of the blank units."""
+        blanks = {unit.name: unit for unit in self.setting.network.units}
+        if missing := [name for name in blanks if name not in units]:
+            raise InputError(f"the problem speaks of {listed(missing)}, and the answer has no unit of that name.")
+
+        def change(node: Expr) -> Expr:
+            if not isinstance(node, Unit | Previous) or node.name in self.inputs:
+                return node
+            if node.name in blanks:
+                return units[node.name] if isinstance(node, Unit) else node
+            # prev() finds a unit by its name, so those of a second network get names that no answer can have.
+            return replace(node, name=f"expected {node.name}")
+
+        return rewrite(formulas, change)
+
+    def about(self, network: Network) -> Claim:
+        """The claim about a network that has our outputs."""
+        if stray := [name for name in (*network.inputs, *network.parameters) if name not in self.setting.names]:
+            raise InputError(f"{quoted(stray[0])} is not defined. The inputs are {listed(self.inputs)}.")
+        if taken := [unit.name for unit in network.units if unit.name in self.setting.names]:
+            raise InputError(f"{quoted(taken[0])} is given by the problem, so it cannot be a unit. Rename it.")
+        setting = replace(self.setting, network=replace(network, inputs=self.inputs, parameters=self.parameters))
+        formulas = self.filled(_formulas(self.claim), {unit.name: unit for unit in network.units})
+        if isinstance(self.claim, Approximation):
+            return replace(self.claim, setting=setting, targets=tuple(formulas))
+        return replace(self.claim, setting=setting, condition=formulas[0], expected=tuple(formulas[1:]))
+
+    def prove(self, claim: Claim) -> Checked | Bounded:
+        """The verdict, with all that a reader needs. Raises InputError where the network is undefined."""
+        try:
+            if isinstance(claim, Assertion):
+                return check(claim, "evaluation" if self.is_small else None)
+            from uatproof.provers.bound import bound
+
+            # On its own, bound would fill a hole in the network with its limit.
+            premises = Premises(claim.setting)
+            premises.require_defined(claim.setting.network.outputs)
+            return Bounded("unknown", reason=premises.doubt) if premises.doubt else bound(claim)
+        except (clock.OutOfTime, Undecided) as error:
+            return Checked("unknown", reason=str(error) or OUT_OF_TIME)
+
+    def outcome(self, claim: Claim) -> Outcome | Verdict:
+        """The bare verdict, or a counterexample as it comes."""
+        if isinstance(claim, Approximation) or self.is_recurrent or claim.setting.network.is_recurrent:
+            return self.prove(claim).verdict
+        premises = Premises(claim.setting)
+        [condition] = premises.lowering.values([claim.condition])
+        premises.require_defined([claim.condition, *claim.setting.network.outputs])
+        outcome = decide(premises.refutation(condition), "evaluation" if self.is_small else None)
+        return (
+            outcome
+            if isinstance(outcome, Fails)
+            else "proved"
+            if isinstance(outcome, Holds) and not premises.doubt
+            else "unknown"
+        )
