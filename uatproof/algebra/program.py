@@ -11,10 +11,13 @@ import numpy as np
 
 from uatproof.algebra.exact import enclose
 from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import conjuncts
 from uatproof.algebra.term import Term, stretched
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Mask, concatenate
 from uatproof.arithmetic.taylor import Taylor, stack
 from uatproof.clock import tick
+
+_CONSTRAINTS = 6
 
 Fetch = Callable[[list[Taylor]], Taylor]
 """Makes a model from those of the layers so far."""
@@ -58,6 +61,13 @@ def bend(node: Term) -> Fraction:
         return k if rise is k * test else Fraction(0)
     (a, inner, b), (c, other, d) = stretched(rise), stretched(test)
     return a / c if inner is other and b * c == a * d else Fraction(0)
+
+
+def non_negative(condition: Term) -> list[Term]:
+    """A few terms that are at least 0 wherever the condition holds."""
+    found = conjuncts(condition)
+    terms = [test for test, signs in found if not signs[0]] + [-test for test, signs in found if not signs[2]]
+    return terms[:_CONSTRAINTS]
 
 
 def truth(model: Taylor) -> tuple[Mask, Mask]:

@@ -57,6 +57,14 @@ class Taylor:
         return Taylor(basis, values[None], values)
 
     @staticmethod
+    def around(basis: Basis, sides: Intervals) -> Taylor:
+        """The variables themselves, on boxes with these sides. One that is unbounded is known only by its range."""
+        arithmetic, centres = sides.arithmetic, sides.middle
+        radii, own = arithmetic.point((sides - centres).magnitude), np.eye(basis.variables, dtype=bool)[:, :, None]
+        slopes = radii[None].where(own & radii.finite, arithmetic.zeros((1,)))
+        return Taylor(basis, concatenate([centres.where(radii.finite, sides)[None], slopes]), sides)
+
+    @staticmethod
     def of(basis: Basis, coefficients: Intervals, known: Intervals) -> Taylor:
         """The model with these coefficients, of a function that is known to stay in an enclosure."""
         return Taylor(basis, coefficients, known.meet(_range(basis, coefficients)))

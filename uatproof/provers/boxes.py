@@ -36,6 +36,11 @@ STORED_VALUES = 2**23
 _FEW_BOXES, _PRECISE_BOXES = 24, 2**13
 
 
+def degree_for(dimensions: int, *, precise: bool = False) -> int:
+    """The degree of the Taylor models, at first or once more digits are needed."""
+    return (_DEGREES | _PRECISE_DEGREES if precise else _DEGREES).get(dimensions, 1)
+
+
 def spread(low: Any, high: Any) -> Any:
     """high - low for numbers or their arrays, where only high can be infinite and a fraction may not fit a float."""
     if isinstance(high, np.ndarray):
@@ -110,7 +115,7 @@ class Search:
         self._inputs = [*patch.coordinates, *given]
         self.patch, self.examined, self.deepest = patch, 0, 0
         self.dimensions = n = len(patch.coordinates)
-        self.basis = basis(n, _DEGREES.get(n, 1))
+        self.basis = basis(n, degree_for(n))
         self.boxes = Boxes.whole(n, scores)
         # In one variable, germs of the whole term are sharper at a hole, but too slow for a large one.
         self.is_large = len(postorder(outputs)) > 4 * _SMALL_GRAPH
@@ -118,7 +123,7 @@ class Search:
         self._outputs = patch.in_coordinates(filled)
         self._parts = patch.in_coordinates([term for f in self._fills for term in (f.part, f.u)])
         nodes = postorder([*self._outputs, *self._parts], lambda node: node.closed)
-        self._weights, self._size = _influence(nodes, patch.coordinates), len(nodes)
+        self._weights, self._size = influence(nodes, patch.coordinates), len(nodes)
         self._batch = max(2, min(4096, _BATCH_VALUES // (len(nodes) * len(self.basis.monomials))))
         if not (alone and n == 1 and len(nodes) <= _SMALL_GRAPH):
             with suppress(OutOfRange):
@@ -159,7 +164,7 @@ class Search:
             return False
         self._use(multiprecision(max(128, 2 * self.arithmetic.bits)), boxes)
         # What needs more digits also needs smaller remainders, which a higher degree gives for less than more boxes.
-        self.basis = basis(self.dimensions, max(self.basis.degree, _PRECISE_DEGREES.get(self.dimensions, 1)))
+        self.basis = basis(self.dimensions, degree_for(self.dimensions, precise=True))
         return True
 
     def can_split(self, boxes: Boxes) -> bool:
@@ -220,7 +225,7 @@ class Search:
         return float(DOUBLES.enclose([value]).lo[0]) if self.arithmetic is DOUBLES else value
 
 
-def _influence(nodes: Sequence[Term], coordinates: Sequence[Term]) -> Numbers:
+def influence(nodes: Sequence[Term], coordinates: Sequence[Term]) -> Numbers:
     """A guess at how much each coordinate matters, from the weights that it meets first."""
     weights: dict[Term, list[float]] = {s: [] for s in coordinates}
     for node in nodes:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.identities import vanishes
-from uatproof.algebra.logic import conjuncts
-from uatproof.algebra.program import Program, truth
-from uatproof.algebra.term import ONE, Term, variable
+from uatproof.algebra.program import Program, non_negative, truth
+from uatproof.algebra.term import ONE, variable
+from uatproof.arithmetic.ceilings import ceiling
 from uatproof.arithmetic.doubles import DOUBLES
 from uatproof.arithmetic.intervals import Points
 from uatproof.arithmetic.rational import rounded
@@ -23,14 +23,13 @@ from uatproof.arithmetic.taylor import Taylor
 from uatproof.model.subdivision import Span
 from uatproof.provers import rays
 from uatproof.provers.boxes import Boxes, Numbers, Search, spread
-from uatproof.provers.ceilings import Sides, ceiling
 from uatproof.provers.patches import Patch
+from uatproof.provers.sides import Sides
 
 Bound = Fraction | float
 """A number; the only float is infinity."""
 
 _CANDIDATES = 8
-_CONSTRAINTS = 6
 _SPANS = 8
 _DIGITS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 25, 40)
 
@@ -45,13 +44,6 @@ def _by_span(boxes: Boxes) -> list[Bound]:
     return [_bound(boxes.scores[0, (lows < i + 1) & (highs > i)].max(initial=0)) for i in range(_SPANS)]
 
 
-def _non_negative(assumed: Term) -> list[Term]:
-    """Terms that are at least 0 wherever the condition holds."""
-    found = conjuncts(assumed)
-    terms = [test for test, signs in found if not signs[0]] + [-test for test, signs in found if not signs[2]]
-    return terms[:_CONSTRAINTS]
-
-
 def _nearest(value: Fraction, digits: int) -> Fraction:
     return min((rounded(value, digits, up=up) for up in (False, True)), key=lambda near: abs(near - value))
 
@@ -63,7 +55,7 @@ class Supremum:
         """A box within the relative ``slack`` of the lower bound is not worth a higher precision."""
         self._slack = slack
         self.patch, self._errors = patch, list(range(1, len(patch.terms)))
-        self._constraints = _non_negative(patch.originals[0]) if len(patch.intervals) > 1 else []
+        self._constraints = non_negative(patch.originals[0]) if len(patch.intervals) > 1 else []
         self._sides = Sides([*patch.originals, *self._constraints])
         self.search = Search(patch, [*patch.originals, *self._constraints, *self._sides.signs], [math.inf], alone=alone)
         self.lower = Fraction(0)

@@ -1,8 +1,4 @@
-"""Upper bounds on a box that stay tight along ridges, along the edge of a domain, and across jumps.
-
-The first two add something that is not negative, and bound the sum. How much to add is a guess, which cannot
-make the bound wrong. The third takes each side of a jump in turn.
-"""
+"""Takes each side of a jump in turn, so that bounds stay tight on boxes across it."""
 
 from __future__ import annotations
 
@@ -14,50 +10,9 @@ import numpy as np
 from uatproof.algebra.graph import fold
 from uatproof.algebra.program import bend
 from uatproof.algebra.term import Term, rebuild, select, variable
-from uatproof.arithmetic.intervals import Intervals, Points, concatenate
-from uatproof.arithmetic.taylor import Taylor
+from uatproof.arithmetic.intervals import Intervals
 
 _MOST_CROSSED = 4
-
-
-def _linear_ceiling(model: Taylor) -> Points:
-    return (model.coefficients[:1] + model.slopes().symmetric.sum())[0].hi
-
-
-def _across_edge(model: Taylor, g: Taylor) -> Taylor:
-    """model + k g with k >= 0, which is at least the model where g >= 0.
-
-    Of the k that cancel one of the model's slopes, the best solves the linear programme on the box.
-    """
-    best, ks = model, (-model.slopes() / g.slopes()).middle.at_least(0)
-    for i in range(len(ks)):
-        candidate = model + g.scaled(ks[i])
-        best = candidate.where(_linear_ceiling(candidate) < _linear_ceiling(best), best)
-    return best
-
-
-def _flattened(model: Taylor, i: int) -> Taylor:
-    """model + k l^2 with k >= 0: where the model is concave in variable i, the square that cancels that variable."""
-    basis, coefficients = model.basis, model.coefficients
-    k = (-coefficients[basis.products[1 + i][1 + i]]).middle.at_least(0)
-    # The coefficients of t_i, t_i t_1, ..., t_i t_n, over -2k. The one of t_i^2 counts twice.
-    line = (coefficients[basis.products[1 + i][: basis.variables + 1]] / (-2 * k)).middle
-    line = concatenate([line[: 1 + i], line[1 + i : 2 + i] * 2, line[2 + i :]])
-    useful = abs(line[0]).hi < 2 * basis.variables
-    root = Taylor.of(basis, line.where(useful, line.arithmetic.number(0)), line.arithmetic.between(None, None))
-    return model + (root * root).scaled(k)
-
-
-def ceiling(model: Taylor, constraints: Sequence[Taylor]) -> Points:
-    """An upper bound on the model, at the points where every constraint is at least 0."""
-    lowest, basis = model.range.hi, model.basis
-    for g in constraints:
-        model = _across_edge(model, g)
-        lowest = np.minimum(lowest, model.range.hi)
-    for i in range(basis.variables if len(model.coefficients) > basis.variables + 1 else 0):
-        model = _flattened(model, i)
-        lowest = np.minimum(lowest, model.range.hi)
-    return lowest
 
 
 class Sides:

@@ -1,0 +1,219 @@
+"""Subdivisions are found for true goals and replayed, and no proof at all establishes a false one."""
+
+import json
+import random
+from contextlib import suppress
+from fractions import Fraction as F
+
+import oracle
+import pytest
+
+from uatproof.algebra import roots
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of, compare, implies, within
+from uatproof.algebra.term import PI, apply, is_partial, variable
+from uatproof.api import arguments
+from uatproof.checker import subdivision
+from uatproof.checker.failures import Rejected
+from uatproof.checker.kinks import settled, signs_on
+from uatproof.checker.subdivision import halves, replay
+from uatproof.model.domain import Interval, Space
+from uatproof.provers.bound import bound
+from uatproof.provers.covers import cover
+from uatproof.provers.goal import Goal
+
+X, Y = variable("x"), variable("y")
+UNIT = Space({"x": Interval(F(0), F(1), True, True)})
+STAIRS = "y = (step(x - 1/4) + step(x - 1/2) + step(x - 3/4)) / 4"
+
+
+def bounded(net, target, on, where=None, gap="1e-3"):
+    """What bound finds, and a function that gives the goal for any limit."""
+    claim = arguments.approximation(net, target, on, where, {"--at-most": None, "--below": None}, gap, "sup")
+    setting, values = claim.setting, claim.setting.lowering().values
+    errors = [output - target for output, target in zip(values(setting.network.outputs), values(claim.targets))]
+
+    def goal(limit, strict=False):
+        small = all_of(within(error, limit, strict=strict) for error in errors)
+        return Goal(setting.space, implies(all_of(values(setting.where)), small))
+
+    return bound(claim), goal
+
+
+def replayed(goal, proof):
+    return replay(goal.space, goal.condition, json.loads(json.dumps(proof)))
+
+
+@pytest.mark.parametrize(
+    ("net", "target", "on", "where", "words"),
+    [
+        ("y = 0.5x + relu(x - 0.5)", "x^2", "[0,1]", None, "4 pieces in exact"),
+        ("y = 3x/4", "x^3", "[-1,1]", None, "pieces in exact"),
+        ("y = x", "x^3", "[0,1]", None, "pieces in exact"),
+        (STAIRS, "x", "[0,1)", None, "4 pieces in exact"),
+        ("y = relu(x^2 - 2)", "x", "[0,3]", None, "pieces in exact"),
+        ("y = relu(x) - relu(x - 1)", "step(x - 1/2)", "reals", None, "pieces in exact"),
+        ("y = x", "sqrt(x)", "[0,1]", None, "mpmath at 80"),
+        ("y = 0", "x sin(x)", "[0,2*pi]", None, "mpmath at 80"),
+        ("y = step(x - 1/3)/2", "sin(x)", "(0,1)", None, "mpmath at 80"),
+        ("y = sigmoid(1.702x)", "(1 + erf(x/sqrt(2)))/2", "reals", None, "mpmath at 80"),
+        ("y = exp(x + 1e-20)", "exp(x)", "[0,1]", None, "mpmath at 128"),
+        ("y = sigmoid(x1 + x2)", "1/2 + (x1 + x2)/5", "[0,0.6]", None, "mpmath at 80"),
+        ("y = 0", "exp(x1 + 2x2)", "[-1,1]", "x1^2 + x2^2 < 1", "mpmath at 80"),
+        ("y1 = x1; y2 = x2", "sin(x1 + x2), cos(x1 - x2)", "[0,1]", None, "mpmath at 80"),
+        ("y = sin(x1 x2)", "x2", "{0,1,2}x[0,1]", None, "piece in exact arithmetic and"),
+        ("y = step(x1) step(x2)", "sigmoid(9x1) sigmoid(9x2)/2", "[-1,1]", None, "mpmath at 80"),
+    ],
+)
+def test_a_bound_is_replayed_and_its_proof_shows_nothing_smaller(net, target, on, where, words):
+    found, goal = bounded(net, target, on, where)
+    limit = found.upper if "exact" in words and " and" not in words else found.upper * F(1001, 1000)
+    proof = cover(goal(limit))
+    assert words in replayed(goal(limit), proof)
+    with pytest.raises(Rejected):
+        replayed(goal(found.lower * (1 - F(1, 10**9))), proof)
+    assert cover(goal(found.lower * F(9, 10))) is None
+
+
+def test_a_limit_that_is_only_approached_may_be_strict():
+    approached, attained = bounded(STAIRS, "x", "[0,1)")[1], bounded(STAIRS, "x", "[0,1]")[1]
+    proof = cover(approached(F(1, 4), strict=True))
+    assert replayed(approached(F(1, 4), strict=True), proof)
+    with pytest.raises(Rejected):
+        replayed(attained(F(1, 4), strict=True), proof)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        Goal(UNIT, compare(apply("sin", X), "<=", X)),
+        Goal(Space({"x": Interval(F(0), None)}), compare(apply("softplus", X) - X, "<", 1)),
+    ],
+    ids=["a smooth tie", "a tail that cancels"],
+)
+def test_no_subdivision_is_found_for(goal):
+    assert cover(goal) is None
+
+
+def test_a_large_subdivision_is_replayed_in_doubles_and_says_so(monkeypatch):
+    monkeypatch.setattr(subdivision, "_MPMATH_WORK", 0)
+    goal = Goal(UNIT, compare(apply("sin", 5 * X) * X, "<", F(37, 100)))
+    assert replayed(goal, cover(goal)).endswith("boxes in outward-rounded doubles")
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        [],
+        ["x", 0],
+        [0, 0],
+        ["z", 0, 0],
+        [True],
+        [21],
+        [-1],
+        [None],
+        [["x", "<", "0"], 0, 0],
+        [["x", "<=", "1"], 0, 0],
+        [["x", "<", "2"], 0, 0],
+        [["x", ">", "1/2"], 0, 0],
+        [["x", "<", "1/0"], 0, 0],
+        [["x", "<", "1e-999999999"], 0, 0],
+        [[["x"], "<", "1/2"], 0, 0],
+        "x00",
+    ],
+    ids=str,
+)
+def test_a_malformed_tree_is_rejected_even_for_a_true_goal(tree):
+    with pytest.raises(Rejected):
+        replay(UNIT, compare(apply("exp", X) + X, "<", 9), {"bits": 80, "tree": tree})
+
+
+@pytest.mark.parametrize("bits", [None, "80", 53, 10**9])
+def test_a_precision_out_of_range_is_rejected(bits):
+    with pytest.raises(Rejected):
+        replay(UNIT, compare(X, "<", 9), {"bits": bits, "tree": [0]})
+
+
+def random_interval(rng):
+    low, high = sorted(rng.sample([F(k, 2) for k in range(-4, 5)], 2))
+    low, high = (end if rng.random() < 0.85 else None for end in (low, high))
+    return Interval(low, high, *(end is not None and rng.random() < 0.6 for end in (low, high)))
+
+
+def members(interval):
+    return [x for x in (F(k, 12) for k in range(-40, 41)) if interval.contains(x)]
+
+
+def test_bernstein_signs_include_every_sign_taken():
+    rng, decided = random.Random(0), 0
+    for _ in range(400):
+        p, interval = (oracle.small_number(rng) or F(1),), random_interval(rng)
+        for _ in range(rng.randrange(5)):
+            p = roots.multiply(p, (F(rng.randint(-4, 4), 2), F(1)))
+        signs = signs_on(p, interval)
+        assert {oracle.sign(roots.value_at(p, x)) for x in members(interval)} <= signs
+        decided += len(signs) < 3
+    assert decided > 200
+
+
+def test_a_leading_coefficient_that_is_secretly_zero_decides_nothing():
+    zero = apply("sin", 1) ** 2 + apply("cos", 1) ** 2 - 1
+    assert 1 in signs_on((F(1), zero), Interval()) & signs_on((F(1), zero), Interval(F(0), None))
+
+
+def test_halves_meet_inside_their_box():
+    for interval in Interval(), Interval(F(-5), None), Interval(None, PI), Interval(F(1), PI, True, False):
+        first, second = (part["x"] for part in halves({"x": interval}, "x"))
+        assert (first.edges[0], first.edges[1], second.edges[1]) == (
+            interval.edges[0],
+            second.edges[0],
+            interval.edges[1],
+        )
+        assert Interval(interval.low, interval.high).contains(first.high)
+
+
+def test_settling_keeps_the_value_throughout_the_box():
+    rng, changed = random.Random(1), 0
+    for _ in range(300):
+        term, box = oracle.random_term(rng, [X, X, Y], 3, (F(2), F(3))), {x: random_interval(rng) for x in "xy"}
+        simpler = settled(term, box)
+        changed += simpler is not term
+        for _ in range(6):
+            point = {x: rng.choice([(inside := members(i))[0], inside[-1], rng.choice(inside)]) for x, i in box.items()}
+            assert oracle.value(simpler, point) == oracle.value(term, point)
+    assert changed > 50
+
+
+def random_tree(rng, names, depth):
+    if not depth or rng.random() < 0.15:
+        return [rng.choice([0, 1, 2, 4])]
+    name = rng.choice(names)
+    step = name if depth < 3 else [name, rng.choice(["<", "<="]), str(F(rng.randint(-3, 3), 2))]
+    return [step, *random_tree(rng, names, depth - 1), *random_tree(rng, names, depth - 1)]
+
+
+@pytest.mark.parametrize("work", [0, 10**9], ids=["doubles", "mpmath"])
+def test_no_tree_establishes_a_limit_that_arb_sees_broken(monkeypatch, work, seed=0):
+    monkeypatch.setattr(subdivision, "_MPMATH_WORK", work)
+    rng, tried, loose = random.Random(2 * seed + bool(work)), 0, 0
+    while tried < 14:
+        names = rng.choice(["x", "xy"])
+        term, edge = (oracle.random_term(rng, [variable(x) for x in names], depth) for depth in (3, 1))
+        if term.closed or any(map(is_partial, postorder([term, edge]))):
+            continue
+        space, assumed = Space({x: random_interval(rng) for x in names}), compare(edge, ">=", 0)
+        points = [{x: rng.choice(members(i)) for x, i in space.axes.items()} for _ in range(12)]
+        with suppress(oracle.NoValue, Undecided):
+            seen = [oracle.ball(oracle.value(term, p)) for p in points if oracle.value(assumed, p)]
+            if seen and abs(highest := float(max(seen, key=float))) < 10**6:
+                tried += 1
+                for tree in [4], random_tree(rng, names, 2), random_tree(rng, names, 3):
+                    proof = {"bits": 80, "tree": tree}
+                    with pytest.raises(Rejected):
+                        replay(space, implies(assumed, compare(term, "<=", F(highest) - F(1, 10**8))), proof)
+                with suppress(Rejected):
+                    loose += bool(
+                        replay(space, implies(assumed, compare(term, "<=", F(highest) + 9)), {"bits": 80, "tree": [2]})
+                    )
+    assert loose > 3

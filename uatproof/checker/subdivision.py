@@ -1,0 +1,194 @@
+"""Replays a subdivision: a tree of cuts, on each of whose leaves a condition is enclosed and found true.
+
+The proof is {"bits": precision, "tree": steps}, with one tree for each setting of the finite variables, in preorder:
+
+    ["x", "<", "1/2"]  cut at that number, with "<" or "<=" for the first part, and settle what each part decides
+    "x"                halve that variable's interval
+    4                  a leaf, with the degree of its Taylor models
+
+The boxes are worked out here, from the domain down, so the leaves cover it whatever the proof says.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from uatproof.algebra import exact
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of
+from uatproof.algebra.program import Program, enclose_in, non_negative, truth
+from uatproof.algebra.term import (
+    ONE,
+    Real,
+    Term,
+    is_truth,
+    lift,
+    plain,
+    replace,
+    select,
+    substitute,
+    variable,
+    variables,
+)
+from uatproof.arithmetic.ceilings import ceiling
+from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
+from uatproof.arithmetic.intervals import Arithmetic, Intervals, Mask, concatenate
+from uatproof.arithmetic.multiprecision import multiprecision
+from uatproof.arithmetic.taylor import Taylor, basis
+from uatproof.checker.failures import Rejected
+from uatproof.checker.kinks import Box, settled
+from uatproof.clock import tick
+from uatproof.errors import counted, listed
+from uatproof.model.domain import Interval, Space
+
+_BITS, _DEGREES, _MONOMIALS = range(64, 4097), range(21), 2000
+_FRACTION = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
+_BATCH_VALUES = 2**18
+_MPMATH_WORK = 2 * 10**6
+"""About as many operations on intervals as mpmath is asked for. Past that, doubles go first."""
+
+Leaves = dict[tuple[Term, int], list[Box]]
+"""For a condition and a degree, the boxes."""
+
+
+def cut(box: Box, name: str, at: Real, side: int) -> tuple[Box, Box]:
+    """The parts before and after a number. With side 1 it belongs to the first, and with 0 to the second."""
+    start, end = box[name].edges
+    return {**box, name: Interval.between(start, (at, side))}, {**box, name: Interval.between((at, side), end)}
+
+
+def halves(box: Box, name: str) -> tuple[Box, Box]:
+    low, high = box[name].low, box[name].high
+    if low is not None and high is not None:
+        return cut(box, name, plain((low + high) / 2), 0)
+    end, way = (low, 1) if high is None else (high, -1)
+    return cut(box, name, Fraction(0) if end is None else plain(end + way * (1 + abs(exact.bounds(end)[0]))), 0)
+
+
+def _hypotheses(condition: Term) -> Term:
+    """Of a condition "if A, then if B, then C": A and B. They hold wherever it fails."""
+    found = []
+    while condition.op == "select" and len(rest := set(condition.args[1:]) - {ONE}) == 1:
+        test, *branches = condition.args
+        if not (condition := rest.pop()).closed:
+            found.append(select(test, *(int(branch is not ONE) for branch in branches)))
+    return all_of(found)
+
+
+class Enclosure:
+    """Encloses a condition on boxes. Its comparisons need only be enclosed at the points where it may fail."""
+
+    def __init__(self, condition: Term, arithmetic: Arithmetic) -> None:
+        self.arithmetic, self.inputs = arithmetic, sorted(variables([condition]), key=lambda x: x.data)
+        outermost = postorder([condition], lambda node: node.op != "select" or not is_truth(node))
+        self.tests = [node for node in outermost if node.op != "number" and (node.op != "select" or not is_truth(node))]
+        stand_ins = {test: variable(f"test {i}") for i, test in enumerate(self.tests)}
+        self._constraints = non_negative(_hypotheses(condition))
+        self._numbers = Program([condition, *self.tests, *self._constraints], self.inputs, arithmetic)
+        self._logic = Program(replace([condition], stand_ins), list(stand_ins.values()), arithmetic)
+
+    def _interval(self, interval: Interval) -> Intervals:
+        whole = self.arithmetic.between(None, None)
+        low, high = (
+            whole if x is None else enclose_in(self.arithmetic, lift(x)) for x in (interval.low, interval.high)
+        )
+        return Intervals(low.lo[None], high.hi[None], self.arithmetic)
+
+    def _truth(self, boxes: Sequence[Box], degree: int) -> tuple[Mask, Mask]:
+        ends = concatenate([concatenate([self._interval(box[x.data]) for box in boxes], 1) for x in self.inputs])
+        monomials, last = basis(len(self.inputs), max(degree, 1)), len(self.tests)
+        models = self._numbers(Taylor.around(monomials, ends) if degree else Taylor.constant(monomials, ends))
+        holds, fails = (mask[0] for mask in truth(models))
+        if degree and not holds.all():
+            tests = models[range(1, last + 1)]
+            constraints = [models[[last + 1 + i]] for i in range(len(self._constraints))]
+            ranges = Intervals(-ceiling(-tests, constraints), ceiling(tests, constraints), self.arithmetic)
+            holds = holds | truth(self._logic(Taylor.constant(monomials, tests.range.meet(ranges))))[0][0]
+        return holds, fails
+
+    def __call__(self, boxes: Sequence[Box], degree: int) -> tuple[Mask, Mask]:
+        """On which of the boxes the condition surely holds, and on which it surely fails."""
+        batch = 1 + _BATCH_VALUES // (self._numbers.size * math.comb(len(self.inputs) + degree, degree))
+        holds, fails = zip(*(self._truth(boxes[i : i + batch], degree) for i in range(0, len(boxes), batch)))
+        return np.concatenate(holds), np.concatenate(fails)
+
+
+def _parts(box: Box, step: Any) -> tuple[Box, Box]:
+    match step:
+        case str() if step in box:
+            return halves(box, step)
+        case [str(name), "<" | "<=" as relation, str(number)] if name in box and _FRACTION.fullmatch(number):
+            at, side = Fraction(number), int(relation == "<=")
+            far_end = box[name].low if side == 0 else box[name].high
+            if box[name].contains(at) and (far_end is None or exact.compare(at, far_end)):
+                return cut(box, name, at, side)
+            raise Rejected(f"a cut in {name} does not divide its box")
+    raise Rejected("the subdivision stops short, or has a step that is neither a cut nor a leaf")
+
+
+def _leaves(space: Space, condition: Term, steps: Iterator[Any]) -> Iterator[tuple[Term, Box, int]]:
+    for setting in space.settings():
+        stack: list[tuple[Term, Box]] = [
+            (settled(substitute([condition], setting)[0], space.continuous), space.continuous)
+        ]
+        while stack:
+            tick()
+            (there, box), step = stack.pop(), next(steps, None)
+            if type(step) is int and step in _DEGREES:
+                yield there, box, step
+            else:
+                parts = reversed(_parts(box, step))
+                stack += [(there if isinstance(step, str) else settled(there, part), part) for part in parts]
+    if list(steps):
+        raise Rejected("the subdivision goes on after it has covered the domain")
+
+
+def _work(condition: Term, degree: int) -> int:
+    """Roughly the operations for one box."""
+    monomials = math.comb(len(variables([condition])) + degree, degree)
+    if degree > 1 and monomials > _MONOMIALS:
+        raise Rejected("the degree of the Taylor models is too high for so many inputs")
+    nodes = postorder([condition], lambda node: node.closed)
+    return sum(2 * (monomials + 1) * len(n.args) + (n.op == "apply") * (300 + 6 * degree * monomials) for n in nodes)
+
+
+def _left_open(leaves: Leaves, arithmetic: Arithmetic) -> Leaves:
+    left: Leaves = {}
+    for (condition, degree), boxes in leaves.items():
+        try:
+            holds = Enclosure(condition, arithmetic)(boxes, degree)[0]
+        except OutOfRange:
+            holds = np.zeros(len(boxes), dtype=bool)
+        if not holds.all():
+            left[condition, degree] = [box for box, done in zip(boxes, holds) if not done]
+    return left
+
+
+def replay(space: Space, condition: Term, proof: Mapping[str, Any]) -> str:
+    """Confirm that the condition holds on the space, wherever it is defined. Returns what that took, in words."""
+    bits, tree = proof.get("bits"), proof.get("tree")
+    if type(bits) is not int or bits not in _BITS or not isinstance(tree, list):
+        raise Rejected(f"a subdivision needs a tree, and a precision from {_BITS[0]} to {_BITS[-1]} bits")
+    leaves: Leaves = {}
+    pieces = 0
+    for there, box, degree in _leaves(space, condition, iter(tree)):
+        if not there.closed:
+            leaves.setdefault((there, degree), []).append(box)
+        elif exact.sign(there) <= 0:
+            raise Rejected("the claim is false on a part of the subdivision")
+        pieces += there.closed
+    done = [f"{counted(pieces, 'piece')} in exact arithmetic"] if pieces else []
+    is_small = sum(_work(*key) * len(boxes) for key, boxes in leaves.items()) <= _MPMATH_WORK
+    for arithmetic in (multiprecision(bits), DOUBLES)[:: 1 if is_small else -1]:
+        before, leaves = sum(map(len, leaves.values())), _left_open(leaves, arithmetic)
+        if count := before - sum(map(len, leaves.values())):
+            done.append(f"{count:,} {'box' if count == 1 else 'boxes'} in {arithmetic.name}")
+    for box, *_ in leaves.values():
+        raise Rejected(f"the enclosure does not show the claim for {listed(f'{x} in {i}' for x, i in box.items())}")
+    return " and ".join(done)
