@@ -17,8 +17,17 @@ from typing import Any
 from uatproof.api.proving import bound, check, collapse
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult
 from uatproof.api.statements import proved
+from uatproof.grading.classes.results import GradeResult
+from uatproof.grading.grade import grade
 
-__all__ = ["assert_affine", "assert_equivalent", "assert_error_at_most", "assert_polynomial", "assert_satisfies"]
+__all__ = [
+    "assert_affine",
+    "assert_correct",
+    "assert_equivalent",
+    "assert_error_at_most",
+    "assert_polynomial",
+    "assert_satisfies",
+]
 
 __tracebackhide__ = True
 __unittest = True
@@ -52,3 +61,10 @@ def assert_error_at_most(net: Any, target: Any, limit: Any, *, on: Any, **option
     if limit is None:
         raise TypeError("assert_error_at_most() needs a limit")
     return proved(bound(net, target=target, at_most=limit, on=on, **options))
+
+
+def assert_correct(problem: Any, answer: Any, **options: Any) -> GradeResult:
+    """The answer earns a problem file's full marks. If it does not, the error is the student's feedback."""
+    if not (result := grade(problem, answer, **options)):
+        raise AssertionError(str(result))
+    return result

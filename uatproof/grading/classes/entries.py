@@ -1,0 +1,158 @@
+"""Lists the files of a folder or a zip, and reads them within limits. Nothing is ever extracted to disk."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+DOWNLOAD_FILES = 200_000
+STUDENT_ZIP_FILES = 5_000
+EXPANSION = 200
+OUTPUT_MARKER = ".uatproof-output"
+"""A folder that holds this file is the output of an earlier run."""
+
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+
+
+class Unreadable(Exception):
+    """A file that cannot be read. The message finishes a sentence that starts with the file's name."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file that has not been read yet, or a folder."""
+
+    path: tuple[str, ...]
+    open: Callable[[], IO[bytes]] | None = None
+
+    @property
+    def is_file(self) -> bool:
+        return self.open is not None
+
+    def under(self, *path: str) -> Entry:
+        return replace(self, path=path)
+
+    def read(self, most: int) -> bytes:
+        assert self.open
+        try:
+            with self.open() as file:
+                content = file.read(most + 1)
+        except Unreadable:
+            raise
+        except OSError as error:
+            raise Unreadable(f"cannot be read ({error.strerror or error})") from None
+        except Exception:  # zipfile and zlib raise half a dozen kinds for damaged data
+            raise Unreadable("is damaged") from None
+        if len(content) > most:
+            raise Unreadable(f"is larger than {most >> 20} MB")
+        return content
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+
+
+def _composed(name: str) -> str:
+    """macOS writes an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _open_file(path: Path, root: Path) -> IO[bytes]:
+    target = Path(os.path.realpath(path))
+    if not target.is_relative_to(root):
+        raise Unreadable("is a link that leads out of the class folder")
+    if not stat.S_ISREG(target.stat().st_mode):
+        raise Unreadable("is not an ordinary file")
+    return target.open("rb")
+
+
+def file_entry(path: Path) -> Entry:
+    """A file that the user named, so a link is followed."""
+    return Entry((_composed(path.name),), lambda: path.open("rb"))
+
+
+def folder_entries(folder: Path, excluded: Collection[Path]) -> list[Entry]:
+    """Everything below the folder, except clutter, the output of earlier runs and the (resolved) excluded paths."""
+    root = folder.resolve()
+    entries: list[Entry] = []
+    waiting: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
+    while waiting:
+        here, above = waiting.pop()
+        try:
+            with os.scandir(here) as listing:
+                children = [(Path(child.path), child.is_dir(follow_symlinks=False)) for child in listing]
+        except OSError as error:
+            if not above:
+                raise Unreadable(f"cannot be read ({error.strerror})") from None
+            entries.append(file_entry(here).under(*above, here.name))
+            continue
+        for child, is_folder in children:
+            if _is_clutter(child.name) or child in excluded or (is_folder and os.path.exists(child / OUTPUT_MARKER)):
+                continue
+            path = (*above, _composed(child.name))
+            entries.append(Entry(path, None if is_folder else partial(_open_file, child, root)))
+            if is_folder:
+                waiting.append((child, path))
+        if len(entries) > DOWNLOAD_FILES:
+            raise Unreadable(f"holds more than {DOWNLOAD_FILES:,} files")
+    return entries
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & _ENCRYPTED:
+        raise Unreadable("is locked with a password")
+    if stat.S_ISLNK(member.external_attr >> 16):
+        raise Unreadable("is a link, not a file")
+    # zipfile bounds what one read expands to only for these two methods.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable("is compressed by a method other than a zip's usual one")
+    if member.file_size > max(2**20, EXPANSION * member.compress_size):
+        raise Unreadable(f"expands more than {EXPANSION} times")
+    return archive.open(member)
+
+
+def _member_path(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        # macOS and Info-ZIP write UTF-8 without saying so, and zipfile then decodes it as code page 437.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return tuple(part for part in _composed(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
+
+
+def zip_entries(file: IO[bytes]) -> Iterator[Entry]:
+    """The members of a zip. They can be read for as long as the file is open."""
+    size = file.seek(0, os.SEEK_END)
+    try:
+        archive = zipfile.ZipFile(file)
+    except Exception:  # as in Entry.read
+        raise Unreadable("is not a zip, or is damaged") from None
+    members = archive.infolist()
+    if len(members) > DOWNLOAD_FILES:
+        raise Unreadable(f"holds more than {DOWNLOAD_FILES:,} files")
+    if sum(member.compress_size for member in members) > size:
+        raise Unreadable("is damaged: its files overlap")
+    paths = [_member_path(member) for member in members]
+    outputs = {path[:-1] for path in paths if len(path) > 1 and path[-1] == OUTPUT_MARKER}
+    for member, path in zip(members, paths):
+        if path and not any(map(_is_clutter, path)) and not any(path[:n] in outputs for n in (1, 2, 3)):
+            is_folder = member.filename.endswith(("/", "\\"))
+            yield Entry(path, None if is_folder else partial(_open_member, archive, member))
+
+
+def inner_entries(content: bytes) -> list[Entry]:
+    """The members of a student's own zip."""
+    # Counting the signatures of directory records refuses a huge listing before zipfile builds it.
+    if content.count(b"PK\x01\x02") > STUDENT_ZIP_FILES:
+        raise Unreadable(f"holds more than {STUDENT_ZIP_FILES:,} files")
+    return list(zip_entries(io.BytesIO(content)))

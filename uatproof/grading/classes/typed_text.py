@@ -1,0 +1,45 @@
+"""An answer typed into Moodle's or Canvas's text box, which the download holds as HTML."""
+
+from __future__ import annotations
+
+from html.parser import HTMLParser
+
+_LINES = {"p", "br", "div", "li", "tr", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
+_UNSEEN = {"head", "script", "style", "del", "s", "strike"}
+_SCRIPTS = {"sub": "_{", "sup": "^{"}
+
+
+class _Text(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._unseen = 0
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._unseen += tag in _UNSEEN
+        # Canvas's equation editor leaves an image, with the LaTeX beside it.
+        if tag == "img" and (equation := dict(attrs).get("data-equation-content")):
+            self.handle_data(f" ${equation}$ ")
+        self.handle_data("\n" if tag in _LINES else " " if tag == "td" else _SCRIPTS.get(tag, ""))
+
+    def handle_endtag(self, tag: str) -> None:
+        self.handle_data("\n" if tag in _LINES - {"br"} else "}" if tag in _SCRIPTS else "")
+        self._unseen = max(0, self._unseen - (tag in _UNSEEN))
+
+    def handle_data(self, data: str) -> None:
+        if not self._unseen:
+            self.pieces.append(data.replace("\xa0", " "))
+
+
+def without_markup(name: str, content: bytes) -> tuple[str, bytes]:
+    """A web page as a text file. Any other file comes back as it is.
+
+    >>> without_markup("a.html", b"<p>y = f(x<sub>1</sub>&nbsp;&minus; 1)</p>")[1].decode()
+    'y = f(x_{1} − 1)'
+    """
+    if not name.lower().endswith((".html", ".htm")):
+        return name, content
+    parser = _Text()
+    parser.feed(content.decode("utf-8-sig", errors="replace"))
+    parser.close()
+    return f"{name}.txt", "".join(parser.pieces).strip().encode()
