@@ -1,5 +1,7 @@
 """The traps of z3, the deadline, and threads."""
 
+import multiprocessing
+import os
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
@@ -7,6 +9,7 @@ import pytest
 import sympy
 
 import uatproof as up
+from uatproof.provers import workers
 
 CUBES = {"net": "y = x1^3 + x2^3 + x3^3", "satisfies": "y != 114", "on": "{-1000000..1000000}"}
 
@@ -55,11 +58,47 @@ def test_the_solver_is_stopped_at_the_deadline_and_works_afterwards():
     up.proved(up.check("y = relu(x) + relu(-x)", equals="abs(x)", on="reals"))
 
 
-def test_threads_keep_their_own_answers_and_deadlines():
-    def counterexample(k):
-        return up.check(f"y = 7x - {k}", satisfies="y != 1000", on="reals").counterexample
+def counterexample(k):
+    return up.check(f"y = 7x - {k}", satisfies="y != 1000", on="reals").counterexample
 
+
+def test_threads_keep_their_own_answers_and_deadlines():
     with ThreadPoolExecutor(4) as pool:
         hard = pool.submit(up.check, **CUBES, timeout=0.1)
         assert list(pool.map(counterexample, range(12))) == [{"x": Fraction(1000 + k, 7)} for k in range(12)]
         assert hard.result().verdict == "unknown"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_forked_copies_start_their_own_workers():
+    def solves(start):
+        for k in range(start, start + 8):
+            assert counterexample(k) == {"x": Fraction(1000 + k, 7)}
+
+    workers.warm()
+    copies = [multiprocessing.get_context("fork").Process(target=solves, args=(start,)) for start in (0, 8)]
+    for copy in copies:
+        copy.start()
+    solves(16)
+    for copy in copies:
+        copy.join(60)
+        assert copy.exitcode == 0
+
+
+def test_a_worker_that_died_while_idle_is_replaced():
+    workers.warm()
+    for process in workers._own():
+        process.kill()
+        process.wait()
+    assert counterexample(1) == {"x": 143}
+
+
+def test_the_settings_of_the_callers_z3_are_neither_changed_nor_used():
+    import z3
+
+    z3.set_param("rlimit", 1)
+    try:
+        assert counterexample(1) == {"x": 143}
+        assert (z3.get_param("rlimit"), z3.get_param("memory_max_size")) == ("1", "0")
+    finally:
+        z3.reset_params()

@@ -67,8 +67,8 @@ def _axes(bounds: Relaxation, widths: Floats) -> Indices:
 
 
 def _suspects(bounds: Relaxation, low: Floats, high: Floats) -> tuple[Indices, Floats]:
-    """Points to try, each with its box: the centres, and the corners where the last linear bounds are extreme."""
-    boxes, points = [np.arange(len(low))], [low / 2 + high / 2]
+    """Points to try, each with its box: the diagonal's centre and ends, and where the last bounds are extreme."""
+    boxes, points = [np.arange(len(low))] * 3, [low / 2 + high / 2, low, high]
     for planes in bounds.planes[-2:]:
         kept = slice(None, None, 1 + len(planes.boxes) // (8 * len(low)))
         box = planes.boxes[kept]

@@ -6,7 +6,7 @@ from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import is_truth
 from uatproof.provers.goal import Goal, Schedule
 
-_FEW_KINKS, _FEW_WEIGHTS = 16, 100
+_FEW_KINKS, _FEW_WEIGHTS = 10, 50
 
 
 def can_relax(goal: Goal) -> bool:

@@ -1,0 +1,64 @@
+"""Linear bounds contain the exact values, whatever the rounding."""
+
+import itertools
+import random
+from fractions import Fraction as F
+
+import numpy as np
+import pytest
+from provers.random_relu import SCALES, UNITS, goal_of, network
+
+from uatproof.algebra import exact
+from uatproof.algebra.relaxation import Relaxation, halves
+from uatproof.algebra.stages import Stages, Unsuitable
+from uatproof.algebra.term import select, variable
+
+
+def bounds(term, names, low, high):
+    stages = Stages(term, names)
+    found = Relaxation(stages, np.array(low, float), np.array(high, float))
+    return found.low[:, stages.result], found.high[:, stages.result], found.positive
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_bound_excludes_a_value_that_is_taken(seed):
+    """Back-substitution runs on tests, so y is compared with its exact value at a corner of each box."""
+    rng = random.Random(seed)
+    net = network(rng, [2, 5, 4, 3], tuple(UNITS)[: 8 if seed % 3 else None], SCALES[:7] + SCALES[8:-1])
+    y = goal_of(net.text, "y > 0").condition.args[0]
+    for width in (0, 1e-15, 1e-3, 1):
+        low = [rng.choice([0, 1, rng.uniform(-1, 1)]) for _ in net.inputs]
+        high = [x + width for x in low]
+        for corner in set(itertools.product(*zip(low, high))):
+            [value] = exact.evaluate([y], dict(zip(net.inputs, map(F, corner))))
+            least, most, _ = bounds(select(y - value, -1, 0, 1), net.inputs, [low], [high])
+            assert least[0] <= 0 <= most[0]
+
+
+def test_back_substitution_sees_what_intervals_miss():
+    condition = goal_of("h1 = relu(x + 2); h2 = relu(x + 3); y = h2 - h1", "0.999999 < y < 1.000001").condition
+    assert bounds(condition, ["x"], [[-1], [-2.5]], [[1], [1]])[2].tolist() == [True, False]
+
+
+def test_two_spellings_of_one_relu_both_count():
+    x = variable("x")
+    low, high, _ = bounds(select(x, 0, 0, x) + 2 * select(x, 0, x, x), ["x"], [[1]], [[1]])
+    assert 2.99 < low[0] <= 3 <= high[0] < 3.01
+
+
+def test_a_weight_that_underflows_is_not_lost():
+    low, high, _ = bounds(F(1, 10**330) * variable("x"), ["x"], [[-1e50]], [[1e50]])
+    assert low[0] <= -1e-280
+    assert high[0] >= 1e-280
+
+
+@pytest.mark.parametrize(("weight", "end"), [(10**330, 1), (10**300, 1e300), (1, np.inf), (1, np.nan)])
+def test_overflow_is_refused(weight, end):
+    with pytest.raises(Unsuitable, match="too large"):
+        bounds(weight * variable("x") + 1, ["x"], [[0]], [[end]])
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (5e-324, 5e-324), (1.5e-323, 1.5e-323), (-1.7e308, 1.7e308)])
+def test_halves_cover_the_box(low, high):
+    (a, b), (c, d) = halves(np.array([low], float), np.array([high], float), 0)
+    assert low == a <= b == c <= d == high
