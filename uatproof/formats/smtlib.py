@@ -24,9 +24,9 @@ def _number(value: Fraction) -> str:
 class Encoder:
     """Writes conditions. A term that is evidently 0 or 1 becomes a Bool, and any other a Real."""
 
-    def __init__(self, sorts: Sorts) -> None:
+    def __init__(self, sorts: Sorts, prefix: str = "v") -> None:
         self.sorts = sorts
-        self.symbols = {name: f"v{i}" for i, name in enumerate(sorts)}
+        self.symbols = {name: f"{prefix}{i}" for i, name in enumerate(sorts)}
         self._bindings: list[str] = []
 
     def _named(self, text: str) -> str:

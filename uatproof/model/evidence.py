@@ -61,6 +61,8 @@ class Checked(Evidence):
     """If a recurrent network reaches finitely many states: what prev() gives in each, the start first."""
     invariants: Sequence[Term] = ()
     """If it was proved by induction: the conditions on the state that every step keeps."""
+    steps: int = 0
+    """The induction took so many safe steps for granted, to show the next one safe."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ class Solved(Evidence):
     example: Point | None = None
     constraints: Sequence[Term] | None = None
     """Conditions on the parameters that all hold exactly when they work."""
+    points: Sequence[Point] = ()
+    """Inputs that already rule out all other values, if such were found."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +138,8 @@ class Smallest(Evidence):
     fewest: int = 0
     """No network has fewer hidden units."""
     contradiction: Sequence[Inequality] = ()
+    points: Sequence[Point] = ()
+    """Inputs that are enough to rule out fewer hidden units."""
 
 
 @dataclass(frozen=True)

@@ -12,20 +12,18 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import islice
 
 from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
-from uatproof.algebra.graph import postorder
-from uatproof.algebra.logic import all_of, any_of, compare, implies, negation
-from uatproof.algebra.term import Real, Term, substitute, variable
+from uatproof.algebra.logic import all_of, implies, negation
+from uatproof.algebra.term import Term, substitute
 from uatproof.errors import InputError, counted
 from uatproof.model.claim import Assertion
-from uatproof.model.domain import REALS, Space, variable_on
+from uatproof.model.domain import Space
 from uatproof.model.evidence import Checked, Pass
-from uatproof.model.expression import Expr, Name, Previous, Unit
+from uatproof.model.recurrence import State, Step, at_step
 from uatproof.provers.decide import decide, in_turn
 from uatproof.provers.goal import Attempt, Fails, Goal, Holds, Open, Outcome
 from uatproof.provers.invariants import candidates
@@ -33,16 +31,10 @@ from uatproof.provers.premises import Premises
 from uatproof.provers.simple_points import simple_points
 from uatproof.provers.witnesses import simplest
 
-State = tuple[Real, ...]
-
 _LISTED_INPUTS = 1024
 _LISTED_STATES = 500_000
 _SOLVED_STATES = 32
 _INDUCTION_STEPS = 3
-
-
-def _at(name: str, step: int) -> str:
-    return f"{name} at {step}"
 
 
 def _decided(goal: Goal) -> Outcome:
@@ -53,42 +45,23 @@ def _decided(goal: Goal) -> Outcome:
     return outcome
 
 
-class _Machine:
-    """One step of the network as terms in the inputs and the state, and the methods that reason about many."""
+class _Machine(Step):
+    """The methods that reason about many steps."""
 
     def __init__(self, claim: Assertion) -> None:
-        setting = claim.setting
-        self.inputs, self.space = setting.network.inputs, setting.space
-        self.premises = Premises(setting, setting.lowering(lambda name: variable(f"prev {name}")))
-        lowering, roots = self.premises.lowering, [claim.condition, *setting.network.outputs]
-        nodes = postorder([*roots, *setting.where, *setting.network.units])
-        meanings: dict[str, Expr] = {name: Name(name) for name in self.inputs} | {
-            n.name: n for n in nodes if isinstance(n, Unit)
-        }
-        self.names = list(dict.fromkeys(node.name for node in nodes if isinstance(node, Previous)))
-        carried = [meanings[name] for name in self.names]
-        self.states, self.successor = [variable(f"prev {name}") for name in self.names], lowering.values(carried)
-        self.formulas, self.assumed = [*setting.where, *roots, *carried], self.premises.assumed
-        where = lowering.values(setting.where)
-        self.defined = all_of(
-            [
-                *(implies(all_of(where[:i]), lowering.defined([c])) for i, c in enumerate(setting.where)),
-                implies(self.assumed, lowering.defined([*roots, *carried])),
-            ]
-        )
-        self.safe = all_of([self.defined, implies(self.assumed, lowering.values([claim.condition])[0])])
-        self.start: State = (Fraction(0),) * len(self.states)
+        super().__init__(claim)
+        self.premises = Premises(claim.setting, self.lowering)
+        self.proof = Checked("proved", recurrent=True)
+        """What the method that succeeded has found."""
         self.safe_steps = 0
         """No sequence of this length or less is a counterexample."""
         self._parents: dict[State, tuple[State, Point] | None] = {self.start: None}
         self._frontier = deque[tuple[State, int]]([(self.start, 0)])
         self._invariants: list[Term] | None = None
 
-    def given(self, state: Sequence[Real]) -> dict[str, Real]:
-        return {x.data: value for x, value in zip(self.states, state)}
-
-    def after(self, state: State, point: Point) -> State:
-        return tuple(map(exact.simplified, exact.evaluate(self.successor, {**point, **self.given(state)})))
+    def _closed(self, states: Sequence[State]) -> Holds:
+        self.proof = replace(self.proof, states=[dict(zip(self.names, state)) for state in states])
+        return Holds(f"closing the {counted(len(states), 'reachable state')}")
 
     def list_states(self) -> Outcome:
         """Visit the reachable states, breadth first. The inputs are few."""
@@ -110,28 +83,17 @@ class _Machine:
             self._parents |= found
             self._frontier.popleft()
             self._frontier.extend((reached, depth + 1) for reached in found)
-        return Open("") if self._frontier else Holds(f"closing the {counted(len(self._parents), 'reachable state')}")
+        return Open("") if self._frontier else self._closed(list(self._parents))
 
     def _sequence(self, state: State, last: Point) -> Point:
         points = [last]
         while parent := self._parents[state]:
             state, point = parent
             points.append(point)
-        return {_at(name, t): point[name] for t, point in enumerate(reversed(points)) for name in self.inputs}
-
-    def _unrolled(self, steps: int, state: Sequence[Real]) -> tuple[Space, Term]:
-        """The space of sequences, and the condition that the last step is safe if the earlier ones are."""
-        axes = {name: axis for name, axis in self.space.axes.items() if name not in self.inputs}
-        earlier = []
-        for t in range(steps):
-            inputs = {name: variable_on(_at(name, t), self.space.axes[name]) for name in self.inputs}
-            axes |= {_at(name, t): self.space.axes[name] for name in self.inputs}
-            safe, assumed, *state = substitute([self.safe, self.assumed, *self.successor], inputs | self.given(state))
-            earlier += [assumed, safe]
-        return Space(axes), implies(all_of(earlier[:-2]), earlier[-1])
+        return {at_step(name, t): point[name] for t, point in enumerate(reversed(points)) for name in self.inputs}
 
     def _one_step_more(self) -> Outcome:
-        goal = Goal(*self._unrolled(self.safe_steps + 1, self.start))
+        goal = Goal(*self.unrolled(self.safe_steps + 1, self.start))
         outcome = _decided(goal)
         self.safe_steps += isinstance(outcome, Holds)
         return replace(outcome, point=simplest(goal, outcome.point)) if isinstance(outcome, Fails) else outcome
@@ -143,19 +105,15 @@ class _Machine:
         return outcome
 
     def _anywhere(self, space: Space, condition: Term) -> Outcome:
-        return _decided(Goal(space.with_axes({x.data: REALS for x in self.states}), condition))
+        return _decided(Goal(self.in_any_state(space), condition))
 
     def solve_states(self) -> Outcome:
         """Let the solver find states outside the known ones, until there are none. The inputs may be real."""
         known = [self.start]
 
-        def is_known(state: Sequence[Term]) -> Term:
-            return any_of(all_of(compare(x, "==", value) for x, value in zip(state, other)) for other in known)
-
         for state in known:
             while len(known) <= _SOLVED_STATES:
-                closed = all_of([self.safe, implies(self.assumed, is_known(self.successor))])
-                outcome = _decided(Goal(self.space, substitute([closed], self.given(state))[0]))
+                outcome = _decided(Goal(self.space, self.stays_among(known, state)))
                 if isinstance(outcome, Holds):
                     break
                 if isinstance(outcome, Open) or (reached := self.after(state, outcome.point)) in known:
@@ -163,7 +121,7 @@ class _Machine:
                 known.append(reached)
             else:
                 return Open("")
-        return Holds(f"closing the {counted(len(known), 'reachable state')}")
+        return self._closed(known)
 
     def _samples(self) -> list[State]:
         points, chance, samples = list(islice(simple_points(self.space), 40)), random.Random(0), [self.start]
@@ -175,7 +133,7 @@ class _Machine:
                         samples.append(state := self.after(state, point))
         return list(dict.fromkeys(samples))
 
-    def _invariant(self) -> Term:
+    def _invariant(self) -> list[Term]:
         """The guesses that, taken together, hold at the start and are kept by every step."""
         if self._invariants is None:
             self._invariants = candidates(self.states, self._samples(), [self.safe, *self.successor])
@@ -184,19 +142,20 @@ class _Machine:
             before = all_of([*self._invariants, self.defined, self.assumed])
             outcome = self._anywhere(self.space, implies(before, all_of(kept)))
             if not isinstance(outcome, Fails):
-                return all_of(self._invariants if isinstance(outcome, Holds) else [])
+                return self._invariants if isinstance(outcome, Holds) else []
             values = exact.evaluate(kept, outcome.point)
             self._invariants = [guess for guess, value in zip(self._invariants, values) if value == 1]
 
     def induct(self) -> Outcome:
         """If k safe steps from any state that meets the invariant are followed by a safe one, all steps are safe."""
-        invariant = self._invariant()
+        invariants = self._invariant()
         for k in range(_INDUCTION_STEPS + 1):
             while self.safe_steps < k:
                 if not isinstance(outcome := self._one_step_more(), Holds):
                     return outcome
-            space, step = self._unrolled(k + 1, self.states)
-            if isinstance(outcome := self._anywhere(space, implies(invariant, step)), Holds):
+            space, step = self.unrolled(k + 1, self.states)
+            if isinstance(outcome := self._anywhere(space, implies(all_of(invariants), step)), Holds):
+                self.proof = replace(self.proof, invariants=invariants, steps=k)
                 return Holds(f"induction on the length, with {outcome.method}")
         return Open("")
 
@@ -212,7 +171,7 @@ def _replayed(machine: _Machine, claim: Assertion, found: Fails) -> Checked:
     premises, state, passes = machine.premises, machine.start, list[Pass]()
     while True:
         point = {
-            name: found.point[_at(name, len(passes)) if name in machine.inputs else name]
+            name: found.point[at_step(name, len(passes)) if name in machine.inputs else name]
             for name in claim.setting.names
         }
         whole = point | machine.given(state)
@@ -242,6 +201,6 @@ def check_sequences(claim: Assertion) -> Checked:
         with clock.deadline(math.inf):
             return _replayed(machine, claim, outcome)
     if isinstance(outcome, Holds):
-        return Checked("proved", outcome.method, recurrent=True)
+        return replace(machine.proof, method=outcome.method)
     known = f"no sequence of up to {counted(machine.safe_steps, 'step')} is a counterexample"
     return Checked("unknown", reason=f"{outcome.reason}; {known}", recurrent=True)

@@ -183,6 +183,7 @@ def solve(claim: Assertion) -> Solved:
     names = list(problem.parameters.axes)
     with clock.attempt(clock.remaining() / (2 if problem.inputs.continuous else 1)):
         found = problem.by_samples()
+    found = found and replace(found, points=problem.points)
     try:
         if found is None:
             return problem.by_quantifiers()

@@ -124,6 +124,7 @@ class _Bounds:
         self.rows, self.limit, self.fewest = rows, limit, 0
         self.best: Circuit | None = None
         self.contradiction: list[tuple[Row, int]] = []
+        self.used: list[Row] = []
 
     @property
     def most(self) -> float:
@@ -139,7 +140,7 @@ class _Bounds:
         circuit, used = search(self.rows, hidden, self.limit)
         self.offer(circuit)
         if circuit is None:
-            self.fewest = hidden + 1
+            self.fewest, self.used = hidden + 1, used
             self.contradiction = self.contradiction if hidden else contradiction(used)
 
     def narrow(self, at_most: int | None) -> None:
@@ -178,4 +179,5 @@ def smallest(setting: Setting, target: Expr, limit: int | None, at_most: int | N
             network = _network(bounds.best, rows, inputs, signs, seconds if bounds.most < 50 else 0)
     found = [Inequality(dict(zip(inputs, point)), label, times) for (point, label), times in bounds.contradiction]
     verdict = verdict_of(True if proved else False if refuted else None)
-    return Smallest(verdict, "z3", reason if verdict == "unknown" else "", network, bounds.fewest, found)
+    used = [dict(zip(inputs, point)) for point, _ in bounds.used]
+    return Smallest(verdict, "z3", reason if verdict == "unknown" else "", network, bounds.fewest, found, used)

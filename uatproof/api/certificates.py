@@ -1,0 +1,191 @@
+"""Certificates: making one for a finding, exporting its goals as SMT-LIB, and rechecking one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from uatproof import clock, limits
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.term import ONE
+from uatproof.api.calls import Call
+from uatproof.api.results import Field, Result
+from uatproof.errors import InputError
+from uatproof.model.certificate import Certificate, Support
+from uatproof.model.claim import Assertion, Finding, Stack
+from uatproof.model.evidence import (
+    Approximated,
+    Bounded,
+    Checked,
+    Collapsed,
+    Evidence,
+    Pieced,
+    Separated,
+    Smallest,
+    Solved,
+)
+
+_KINDS = {
+    Checked: "check",
+    Solved: "solve",
+    Separated: "separates",
+    Collapsed: "collapse",
+    Pieced: "pieces",
+    Bounded: "bound",
+    Approximated: "approximate",
+    Smallest: "smallest",
+}
+_SOURCE = "the certificate"
+
+
+class RecheckResult(Result):
+    """The verdict that a certificate was confirmed to establish, or unknown."""
+
+    __module__ = "uatproof"
+    checks = Field[list[str]]()
+    """The kinds of check that were made."""
+
+
+def _supported(finding: Finding) -> Certificate:
+    """The finding with its evidence, as the checker will read it."""
+    from uatproof.formats.certificate_file import read_certificate, write_certificate
+    from uatproof.formats.certificate_values import Unwritable
+    from uatproof.provers.certifying.evidence import support_of
+
+    claim, found = finding.claim, finding.evidence
+    kind = "none" if claim is None else "matrices" if isinstance(claim, Stack) else _KINDS[type(found)]
+    bare, omitted = Certificate(kind, claim, found.verdict), "unfound"
+    try:
+        with suppress(clock.OutOfTime, Undecided):
+            support = Support() if found.verdict == "unknown" else support_of(claim, found)
+            with clock.deadline(float("inf")):
+                return read_certificate(write_certificate(replace(bare, support=support)), _SOURCE)
+    except Unwritable as error:
+        omitted = str(error)
+    return replace(bare, support=Support(omitted))
+
+
+def certificate(finding: Finding, seconds: float = limits.DEFAULT_SECONDS) -> str:
+    """The text of a certificate. Evidence that the verdict's method did not leave is searched for, for so long."""
+    from uatproof.formats.certificate_file import write_certificate
+    from uatproof.formats.certificate_values import Unwritable
+    from uatproof.provers.certifying.proofs import proofs_for
+
+    with clock.deadline(seconds):
+        supported = _supported(finding)
+        proofs = proofs_for(supported)
+    with clock.deadline(float("inf")):
+        for version in replace(supported, proofs=proofs), supported:
+            with suppress(Unwritable):
+                return write_certificate(version)
+    raise InputError(
+        "the network and the claim are too large for a certificate. Certify smaller ones.", "--certificate"
+    )
+
+
+def smtlib(finding: Finding, seconds: float = limits.DEFAULT_SECONDS) -> str:
+    """A script in standard SMT-LIB, for which "unsat" means that the claim holds."""
+    from uatproof.checker.encoding import Query, script
+    from uatproof.checker.failures import Rejected, Unchecked
+    from uatproof.checker.goals import Goal
+    from uatproof.checker.replay import steps
+
+    claim, found = finding.claim, finding.evidence
+    # These claims come to goals that need no evidence, so that they can be exported whatever the verdict.
+    if isinstance(found, Separated | Checked) or (
+        isinstance(found, Bounded) and getattr(claim, "limit", None) is not None
+    ):
+        from uatproof.model.recurrence import is_recurrent
+
+        if found.verdict != "proved" and not (isinstance(claim, Assertion) and is_recurrent(claim)):
+            found = type(found)("proved")
+    try:
+        with clock.deadline(seconds):
+            if found.verdict != "proved":
+                raise Unchecked(
+                    f"its obligations come from the evidence of a proof, and the verdict is {found.verdict}"
+                )
+            supported = _supported(Finding(claim, found))
+            made = list(steps(replace(supported, support=replace(supported.support, multipliers=None))))
+            goals = [step for step in made if isinstance(step, Goal)]
+            goals = [goal for goal in goals if goal.condition is not ONE] or goals[-1:]
+            checks = list(dict.fromkeys(step for step in made if isinstance(step, str)))
+            if not goals or (goals[0].name == "defined" == goals[-1].name and checks):
+                raise Unchecked("all of it is checked by direct computation. Use --certificate")
+            queries = [Query(goal, f"g{i}v") for i, goal in enumerate(goals, 1)]
+    except (Rejected, Unchecked, Undecided, clock.OutOfTime) as error:
+        raise InputError(f"this claim has no form in SMT-LIB: {str(error) or 'time ran out'}.", "--smtlib") from None
+    is_exact = all(query.is_exact for query in queries)
+    comments = [
+        "unsat: the claim holds.",
+        "sat: one of its goals fails." if is_exact else "sat: nothing follows, since smooth functions are abstracted.",
+        *(f"uatproof has done this part itself: {check}." for check in checks),
+        *(f"Goal {i}: {goal.name}" for i, goal in enumerate(goals, 1)),
+        *(f"{symbol} is {ascii(name)[1:-1]}" for query in queries for name, symbol in query.symbols.items()),
+    ]
+    return "".join(f"; {comment}\n" for comment in comments) + script(queries)
+
+
+def _text_and_source(given: Any, seconds: float) -> tuple[str, str]:
+    from uatproof.formats.files import read_bytes
+
+    if isinstance(given, Result) and not isinstance(given, RecheckResult):
+        return certificate(given._finding, seconds), _SOURCE
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        return given, _SOURCE
+    if not isinstance(given, str | os.PathLike):
+        raise InputError("give a certificate's file, its text, or the result of a proving function.", _SOURCE)
+    return read_bytes(Path(given)).decode("utf-8-sig", "replace"), str(given)
+
+
+def recheck(
+    certificate: Any,
+    net: Any = None,
+    *,
+    timeout: float = limits.DEFAULT_SECONDS,
+    progress: Callable[[str], None] | None = None,
+    **claim: Any,
+) -> RecheckResult:
+    """Replay a certificate: a file, its text, or a result to make one from. Raises InputError if it does not stand.
+
+    A network, and a claim in the keywords of the function that proved it, must be the certified ones.
+
+    >>> import uatproof as up
+    >>> proof = up.check("y = step(x1 + x2 - 1.5)", equals="x1 and x2")
+    >>> recheck(proof, "y = step(x1 + x2 - 1.5)", equals="x1 and x2").checks
+    ['exact evaluation at every point']
+    """
+    from uatproof.api.matching import check_match
+    from uatproof.checker.failures import Rejected, Unchecked
+    from uatproof.checker.replay import replay
+    from uatproof.formats.certificate_file import read_certificate
+    from uatproof.render.certified import certified
+    from uatproof.render.verdicts import Report
+
+    text, source = _text_and_source(certificate, Call(timeout, progress).remaining)
+    call, read, checks = Call(timeout, progress), list[Certificate](), list[str]()
+
+    def confirm() -> Evidence:
+        read.append(read_certificate(text, source))
+        try:
+            check_match(read[0], net, claim, source)
+            checks.extend(replay(read[0]))
+        except Rejected as error:
+            raise InputError(f"this certificate does not stand: {error}. Prove the claim again.", source) from None
+        except Unchecked as error:
+            return Evidence("unknown", reason=str(error))
+        return Evidence(read[0].verdict, "; ".join(checks))
+
+    found = call.prove(confirm, Evidence)
+
+    def report() -> Report:
+        if not read:
+            return Report("the certificate's claim")
+        said = certified(read[0], Support() if found.verdict == "unknown" else read[0].support)
+        return replace(said, notes=[*said.notes, *[f"by {found.method}"] * (found.verdict == "refuted")])
+
+    return RecheckResult(Finding(None, found), report, {"checks": checks})

@@ -1,0 +1,91 @@
+"""Reduces a certificate's verdict to goals, and shows each with the proof that the certificate has for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from uatproof import clock
+from uatproof.algebra import exact
+from uatproof.algebra.term import ONE
+from uatproof.checker import approximation, conditions, polynomials, second_solver, shapes, thresholds
+from uatproof.checker.failures import Rejected, Unchecked, require
+from uatproof.checker.goals import Goal, Steps
+from uatproof.errors import InputError, quoted
+from uatproof.model.certificate import OMISSIONS, Certificate, Proof, Support
+
+_REDUCTIONS: dict[str, Callable[[Any, bool, Support], Steps]] = {
+    "check": conditions.check,
+    "solve": conditions.solve,
+    "separates": conditions.separates,
+    "collapse": shapes.collapse,
+    "matrices": shapes.matrices,
+    "pieces": shapes.pieces,
+    "bound": approximation.bound,
+    "approximate": approximation.approximate,
+    "smallest": thresholds.smallest,
+}
+
+
+def steps(certificate: Certificate) -> Steps:
+    if certificate.verdict == "unknown":
+        raise Unchecked("the certificate's own verdict is unknown")
+    if certificate.support.omitted:
+        raise Unchecked(f"the verdict cannot be replayed: {OMISSIONS[certificate.support.omitted]}")
+    require(certificate.claim, "there is no claim")
+    return _REDUCTIONS[certificate.kind](certificate.claim, certificate.verdict == "proved", certificate.support)
+
+
+def _show(goal: Goal, proof: Proof) -> str:
+    """Returns the kind of check that was made."""
+    space, condition, data = goal.space, goal.condition, {key: value for key, value in proof.items() if key != "by"}
+    require(proof["by"] == "cvc5" or goal.inner is None or not goal.inner.axes, "only cvc5 takes a quantifier")
+    match proof["by"]:
+        case "evaluation":
+            require(not space.continuous, "the domain is not finite")
+            require(all(exact.holds(condition, point) for point in space.settings()), "it fails at a point")
+            return "exact evaluation at every point"
+        case "identity":
+            require(polynomials.is_identity(condition), "it is no polynomial identity")
+            return "polynomial identities"
+        case "rewriting":
+            if not polynomials.is_rewritten_to_truth(condition):
+                raise Unchecked("no rule of rewriting shows it")
+            return "rewriting"
+        case "splits":
+            from uatproof.checker import splits
+
+            splits.replay(space, condition, data)
+            return splits.kind(data)
+        case "subdivision":
+            from uatproof.checker import subdivision
+
+            done = subdivision.replay(space, condition, data)
+            used = [name for name in ("exact arithmetic", "mpmath", "doubles") if name in done]
+            return f"a subdivision, in {' and '.join(used)}"
+        case "cvc5":
+            second_solver.replay(goal)
+            return "the second solver, cvc5"
+    raise Rejected(f"there is no proof by {quoted(proof['by'])} for it")
+
+
+def replay(certificate: Certificate) -> list[str]:
+    """The kinds of check that confirmed the verdict. Raises Rejected or Unchecked otherwise."""
+    checks, doubt = [], None
+    for step in steps(certificate):
+        clock.tick()
+        if isinstance(step, str):
+            checks.append(step)
+        elif step.condition is not ONE:
+            clock.report(f"checking '{step.name}'")
+            try:
+                checks.append(_show(step, certificate.proofs.get(step.name, {"by": "cvc5"})))
+            except (Rejected, InputError) as error:
+                raise Rejected(f"the goal '{step.name}' is not shown: {str(error).rstrip('.')}") from None
+            except (Unchecked, exact.Undecided, clock.OutOfTime) as error:
+                doubt = doubt or Unchecked(f"the goal '{step.name}' is not checked: {str(error) or 'time ran out'}")
+                if clock.remaining() <= 0:
+                    break
+    if doubt:
+        raise doubt
+    return list(dict.fromkeys(checks)) or ["simplification"]

@@ -1,0 +1,81 @@
+"""One step of a recurrent network, as terms in the inputs and the state. A state is what prev() gives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of, any_of, compare, implies
+from uatproof.algebra.term import Real, Term, substitute, variable
+from uatproof.model.claim import Assertion
+from uatproof.model.domain import REALS, Space, variable_on
+from uatproof.model.expression import Expr, Name, Previous, Unit
+
+State = tuple[Real, ...]
+
+
+def earlier(name: str) -> Term:
+    """The variable for prev(name)."""
+    return variable(f"prev {name}")
+
+
+def at_step(name: str, step: int) -> str:
+    return f"{name} at {step}"
+
+
+def _nodes(claim: Assertion) -> list[Expr]:
+    return postorder([claim.condition, *claim.setting.where, *claim.setting.network.units])
+
+
+def is_recurrent(claim: Assertion) -> bool:
+    return any(isinstance(node, Previous) for node in _nodes(claim))
+
+
+class Step:
+    def __init__(self, claim: Assertion) -> None:
+        setting, nodes = claim.setting, _nodes(claim)
+        self.inputs, self.space = setting.network.inputs, setting.space
+        self.lowering = lowering = setting.lowering(earlier)
+        meanings: dict[str, Expr] = {name: Name(name) for name in self.inputs}
+        meanings |= {node.name: node for node in nodes if isinstance(node, Unit)}
+        self.names = list(dict.fromkeys(node.name for node in nodes if isinstance(node, Previous)))
+        roots, carried = [claim.condition, *setting.network.outputs], [meanings[name] for name in self.names]
+        self.states, self.successor = [earlier(name) for name in self.names], lowering.values(carried)
+        self.formulas, where = [*setting.where, *roots, *carried], lowering.values(setting.where)
+        self.assumed = all_of(where)
+        self.defined = all_of(
+            [
+                *(implies(all_of(where[:i]), lowering.defined([c])) for i, c in enumerate(setting.where)),
+                implies(self.assumed, lowering.defined([*roots, *carried])),
+            ]
+        )
+        self.safe = all_of([self.defined, implies(self.assumed, lowering.values([claim.condition])[0])])
+        self.start: State = (Fraction(0),) * len(self.states)
+
+    def given(self, state: Sequence[Real]) -> dict[str, Real]:
+        return {x.data: value for x, value in zip(self.states, state)}
+
+    def after(self, state: State, point: Point) -> State:
+        return tuple(map(exact.simplified, exact.evaluate(self.successor, {**point, **self.given(state)})))
+
+    def in_any_state(self, space: Space) -> Space:
+        return space.with_axes({x.data: REALS for x in self.states})
+
+    def stays_among(self, known: Sequence[State], state: State) -> Term:
+        """The condition that a step from this state is safe, and leads to a known one."""
+        is_known = any_of(all_of(compare(x, "==", v) for x, v in zip(self.successor, other)) for other in known)
+        return substitute([all_of([self.safe, implies(self.assumed, is_known)])], self.given(state))[0]
+
+    def unrolled(self, steps: int, state: Sequence[Real]) -> tuple[Space, Term]:
+        """The space of sequences, and the condition that the last step is safe if the earlier ones are."""
+        axes = {name: axis for name, axis in self.space.axes.items() if name not in self.inputs}
+        before = []
+        for t in range(steps):
+            inputs = {name: variable_on(at_step(name, t), self.space.axes[name]) for name in self.inputs}
+            axes |= {at_step(name, t): self.space.axes[name] for name in self.inputs}
+            safe, assumed, *state = substitute([self.safe, self.assumed, *self.successor], inputs | self.given(state))
+            before += [assumed, safe]
+        return Space(axes), implies(all_of(before[:-2]), before[-1])

@@ -1,0 +1,77 @@
+"""Finds, for each goal that a verdict comes to, a proof that the checker can replay. The rest are left to cvc5."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from uatproof import clock
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.term import ONE, is_algebraic
+from uatproof.checker import goals, polynomials
+from uatproof.checker.failures import Rejected, Unchecked
+from uatproof.checker.replay import steps
+from uatproof.model.certificate import Certificate, Proof
+from uatproof.provers.goal import Goal
+
+Finder = Callable[[Goal], dict[str, Any] | None]
+"""Gives a proof's data, or None."""
+
+_EVALUATION_WORK = 3 * 10**6
+
+
+def _splits(goal: Goal) -> dict[str, Any] | None:
+    from uatproof.provers import splits
+
+    return splits.find(goal)
+
+
+def _subdivision(goal: Goal) -> dict[str, Any] | None:
+    from uatproof.provers.covers import cover
+
+    return cover(goal)
+
+
+_FINDERS: dict[str, Finder] = {
+    "evaluation": lambda _: {},
+    "identity": lambda goal: {} if polynomials.is_identity(goal.condition) else None,
+    "rewriting": lambda goal: {} if polynomials.is_rewritten_to_truth(goal.condition) else None,
+    "splits": _splits,
+    "subdivision": _subdivision,
+}
+
+
+def _turns(goal: Goal) -> Iterator[tuple[str, float]]:
+    """The kinds of proof to try, each with its share of the time that is left."""
+    algebraic, size = is_algebraic([goal.condition]), sum(1 + len(node.args) for node in postorder([goal.condition]))
+    if not goal.space.continuous and (not algebraic or goal.space.combinations * size <= _EVALUATION_WORK):
+        yield "evaluation", 1
+    yield "identity", 0.5
+    if not algebraic:
+        yield from (("rewriting", 0.02), ("subdivision", 1))
+    elif len(goal.space.continuous) == 1:
+        yield from (("subdivision", 0.3), ("splits", 0.5))
+    elif goal.space.continuous:
+        yield from (("splits", 0.5), ("subdivision", 0.1))
+
+
+def _proof(goal: goals.Goal) -> Proof:
+    plain = Goal(goal.space, goal.condition)
+    for name, share in () if goal.inner and goal.inner.axes else _turns(plain):
+        with clock.attempt(share * clock.remaining()), suppress(Unchecked, Undecided):
+            if (data := _FINDERS[name](plain)) is not None:
+                return {"by": name, **data}
+    return {"by": "cvc5"}
+
+
+def proofs_for(certificate: Certificate) -> dict[str, Proof]:
+    """Evidence that does not stand gets no more proofs, and is left for recheck to report."""
+    found = {}
+    with clock.attempt(clock.remaining()), suppress(Rejected, Unchecked, Undecided):
+        for step in steps(certificate):
+            if isinstance(step, goals.Goal) and step.condition is not ONE:
+                clock.report(f"certifying '{step.name}'")
+                found[step.name] = _proof(step)
+    return found

@@ -1,0 +1,182 @@
+"""What a certificate says, in words made only from the formulas and the evidence that the checker reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from uatproof.algebra.graph import postorder
+from uatproof.errors import counted, listed
+from uatproof.formats.certificate_claims import formulas_of, setting_of
+from uatproof.model import notation
+from uatproof.model.certificate import Certificate, Coefficients, Support
+from uatproof.model.claim import Approximation, Assertion, Collapse, Fewest, Setting, Wanted
+from uatproof.model.domain import Space
+from uatproof.model.expression import Call, Expr, Name, Number, Sum, Unit, bind, rewrite
+from uatproof.model.lowering import is_condition
+from uatproof.model.network import Network
+from uatproof.model.recurrence import is_recurrent
+from uatproof.model.unlowering import exactly
+from uatproof.render.values import columns, elided, location, union
+from uatproof.render.verdicts import Report
+
+_CHARACTERS = 600
+_LINES = 40
+_ABRIDGED = "Some of this is abridged. To be sure of all of it, give recheck the network and the claim too."
+_ONE = Number(Fraction(1))
+_SPELLED = {"e": Call("exp", (_ONE,)), "pi": Sum((Call("atan", (_ONE,)),), (Fraction(4),))}
+
+
+class _Words:
+    def __init__(self, setting: Setting, formulas: Sequence[Expr], support: Support) -> None:
+        self.setting, self.support, self.lines = setting, support, list[str]()
+        nodes = postorder([*setting.network.units, *setting.where, *formulas])
+        self.units = [node for node in nodes if isinstance(node, Unit)]
+        self._names = {*setting.names, *(unit.name for unit in self.units)}
+        self._names |= set(support.network.names if support.network else ())
+        self.outputs = listed(unit.name for unit in setting.network.outputs)
+        self.targets = ", ".join(map(self.text, formulas))
+
+    def _unmistakable(self, node: Expr) -> Expr:
+        """A constant must not look like a name, nor a number that is read as true or false like the number."""
+        if not isinstance(node, Call):
+            return node
+        if node.function in ("holds", "and", "or", "xor") and len(node.args) == 1:
+            return node.args[0] if is_condition(node.args[0]) else Call("==", (node.args[0], _ONE))
+        return _SPELLED.get(node.function, node) if node.function in self._names else node
+
+    def text(self, formula: Expr) -> str:
+        return notation.text(rewrite([formula], self._unmistakable, into_units=False)[0], _CHARACTERS)
+
+    def listing(self, title: str, lines: Sequence[str]) -> None:
+        self.lines += [title, *(f"  {line}" for line in elided(lines, _LINES, "lines"))] if lines else []
+
+    def definitions(self, title: str, units: Sequence[Unit]) -> None:
+        self.listing(title, [f"{unit.name} = {self.text(unit.formula)}" for unit in units])
+
+    def network(self, title: str, network: Network) -> None:
+        self.definitions(
+            f"{title}, from ({listed(network.inputs)}) to {listed(u.name for u in network.outputs)}:", network.units
+        )
+
+    def domain(self, *, for_all_parameters: bool = True) -> str:
+        network, space = self.setting.network, self.setting.space
+        parts = [f"on {Space({name: space.axes[name] for name in network.inputs})}"] * bool(network.inputs)
+        parts = [f"on the table's {counted(len(space.rows), 'row')}"] if space.rows else parts
+        parts += [f"for all {listed(network.parameters)}"] * (bool(network.parameters) and for_all_parameters)
+        where = [self.text(condition) for condition in self.setting.where]
+        where = [f"({text})" if len(where) > 1 else text for text in where]
+        return " ".join([*parts, *([f"where {' and '.join(where)}"] if where else [])])
+
+    def polynomial(self, polynomial: Coefficients) -> Expr:
+        parts, weights = [], []
+        for exponents, c in polynomial.items():
+            powers = zip(map(Name, self.setting.network.inputs), exponents)
+            factors = [x if k == 1 else Call("^", (x, Number(Fraction(k)))) for x, k in powers if k]
+            weight = c.value if factors and isinstance(c, Number) else Fraction(1)
+            product, *rest = factors if factors and isinstance(c, Number) else [c, *factors]
+            for factor in rest:
+                product = Call("*", (product, factor))
+            parts.append(product)
+            weights.append(weight)
+        return Sum(tuple(parts), tuple(weights))
+
+    def check(self, claim: Assertion) -> str:
+        ever = ", at every step of every sequence" * is_recurrent(claim)
+        self.listing("It fails at:", list(map(location, self.support.points or ())))
+        return f"{self.targets} {self.domain()}".strip() + ever
+
+    def solve(self, claim: Assertion) -> str:
+        names, support = claim.setting.network.parameters, self.support
+        self.lines += [f"for example {location(support.example)}"] if support.example else []
+        self.lines += [] if support.values is None else [f"exactly for {listed(names)} in {union(support.values)}"]
+        self.lines += ["and for all other values"] * (support.constraints == [])
+        self.listing("exactly for the values that meet all of these:", list(map(self.text, support.constraints or ())))
+        return f"for some {listed(names)}, {self.targets} {self.domain(for_all_parameters=False)}"
+
+    def separates(self, _: object) -> str:
+        self.listing("These inputs give the same outputs:", list(map(location, self.support.points or ())))
+        return (
+            f"{self.outputs} determine{'s' * (len(self.setting.network.outputs) == 1)} {self.targets} {self.domain()}"
+        )
+
+    def collapse(self, claim: Collapse) -> str:
+        network, support, verb = self.setting.network, self.support, "are" if "," in self.outputs else "is"
+        forms = list(map(self.polynomial, support.polynomials or ()))
+        if claim.to_unit:
+            forms = [bind([f], {"z": z})[0] for f, z in zip(support.activations or (), forms)]
+        self.lines += elided([f"{y.name} = {self.text(f)}" for y, f in zip(network.outputs, forms)], _LINES, "lines")
+        degrees = [sum(exponents) for polynomial in support.polynomials or () for exponents in polynomial]
+        degree = (support.degree or 0) if support.polynomials is None else max(degrees, default=0)
+        # At special values of the parameters, or on a finite domain, a lower degree may do.
+        at_most = "at most " if network.parameters or self.setting.space.free else ""
+        noun = "polynomials" if len(network.outputs) > 1 else "a polynomial"
+        shape = "affine" if degree < 2 else f"{noun} of degree {at_most}{degree:,}"
+        return f"{self.outputs} {verb} {'a function of one weighted sum' if claim.to_unit else shape} {self.domain()}"
+
+    def pieces(self, setting: Setting) -> str:
+        found, x = self.support.pieces or (), listed(setting.network.inputs)
+        rows = [f"on {p.interval}: slope {exactly(p.slope)}, intercept {exactly(p.intercept)}" for p in found]
+        self.listing(f"As a function of {x}:", rows)
+        shape = f"has {counted(len(found), 'linear piece')}" if found else "is piecewise linear"
+        return f"{self.outputs} {shape} {self.domain()}"
+
+    def bound(self, claim: Approximation) -> str:
+        support, pairs = self.support, zip(claim.setting.network.outputs, claim.targets)
+        errors = ", ".join(self.text(Sum(pair, (Fraction(1), Fraction(-1)))) for pair in pairs)
+        size = f"|{errors}|" if claim.power is None else f"||{errors}||_({exactly(claim.power)})"
+        if claim.limit is not None:
+            self.listing("It fails at:", list(map(location, support.points or ())))
+            return f"{size} {'<' if claim.strict else '<='} {exactly(claim.limit)} {self.domain()}"
+        size = f"sup {size}" if claim.power is None else size
+        if support.lower is None or support.upper is None:
+            return f"{size} is finite and known to a relative gap of {exactly(claim.gap)} {self.domain()}"
+        if support.lower == support.upper:
+            return f"{size} = {exactly(support.upper)} {self.domain()}"
+        return f"{exactly(support.lower)} <= {size} <= {exactly(support.upper)} {self.domain()}"
+
+    def approximate(self, wanted: Wanted) -> str:
+        limit = self.support.upper if wanted.claim.limit is None else wanted.claim.limit
+        units = f"{f'at most {wanted.width:,} ' if wanted.width else ''}units {self.text(wanted.activation)}"
+        size = "a finite distance" if limit is None else exactly(limit)
+        layers = counted(wanted.depth, "hidden layer")
+        return f"{layers} of {units} can come within {size} of {self.targets} {self.domain()}"
+
+    def smallest(self, claim: Fewest) -> str:
+        job = f"{self.targets} {self.domain()}"
+        job += f", with whole weights up to {claim.max_weight}" if claim.max_weight else ""
+        network = self.support.network
+        count = claim.at_most if claim.at_most is not None or network is None else len(network.hidden)
+        if count is None:
+            return f"the fewest hidden threshold units for {job}"
+        units = counted(count, "hidden threshold unit") if count else "one threshold unit"
+        return f"{units}{', and no fewer,' if count and claim.at_most is None else ''} can compute {job}"
+
+
+def certified(certificate: Certificate, support: Support) -> Report:
+    """``support`` is the evidence that may be shown: none, unless all of it has been checked."""
+    claim: Any = certificate.claim
+    if (setting := setting_of(claim)) is None:
+        if claim is None:
+            return Report("nothing is claimed")
+        lines = [" + ".join(map(" ".join, support.products))] if support.products else []
+        return Report(
+            f"{counted(len(claim.layers), 'affine layer')} equal W' x + b' for all matrices and all real x", lines=lines
+        )
+    words = _Words(setting, formulas_of(claim), support)
+    statement = getattr(words, certificate.kind)(claim).strip()
+    if support.network:
+        words.network("The network", support.network)
+    elif not isinstance(claim, Wanted | Fewest):
+        words.network("The network", setting.network)
+    words.definitions("The claim's own units:", words.units[len(setting.network.units) :])
+    if rows := setting.space.rows:
+        shown = [[row] if isinstance(row, str) else list(map(exactly, row)) for row in elided(rows, _LINES - 1, "rows")]
+        table = iter(columns([setting.space.tabled, *(row for row in shown if len(row) == len(rows[0]))]))
+        words.listing(
+            "The table:", [next(table), *(next(table) if len(row) == len(rows[0]) else row[0] for row in shown)]
+        )
+    is_abridged = any(re.search(r"(?<![0-9])\.\.\.|about [-0-9]", line) for line in (statement, *words.lines))
+    return Report(statement, lines=words.lines, notes=[_ABRIDGED] * is_abridged)
