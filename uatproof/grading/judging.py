@@ -112,7 +112,7 @@ class _Judge:
             if found.verdict == "proved":
                 self._network = wiring.network()
                 found = self._task.prove(claim := self._task.about(self._network))
-            elif self._task.outcome(self._task.about(wiring.network())) != "refuted":
+            elif self._task.prove(self._task.about(wiring.network())).verdict != "refuted":
                 return self._marked("undecided", f"The mark depends on the value that {names} is meant to have at 0.")
         if found.verdict == "unknown":
             return self._marked("undecided", f"It could be neither proved nor refuted: {found.reason}.")

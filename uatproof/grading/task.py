@@ -3,27 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 
 from uatproof import clock
-from uatproof.algebra.exact import Undecided
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.graph import postorder
+from uatproof.algebra.logic import all_of, within
+from uatproof.algebra.term import Term, substitute, variable
 from uatproof.errors import InputError, listed, quoted
 from uatproof.model.claim import Approximation, Assertion, Setting
-from uatproof.model.evidence import Bounded, Checked, Verdict
-from uatproof.model.expression import Call, Expr, Number, Previous, Sum, Unit, rewrite
+from uatproof.model.evidence import Bounded, Checked
+from uatproof.model.expression import Expr, Name, Number, Previous, Unit, rewrite
+from uatproof.model.lowering import Lowering
 from uatproof.model.network import Network
-from uatproof.model.unlowering import formula as written
 from uatproof.provers.check import check
 from uatproof.provers.decide import decide
 from uatproof.provers.finite import SMALL_SPACE
-from uatproof.provers.goal import OUT_OF_TIME, Fails, Holds, Outcome
+from uatproof.provers.goal import OUT_OF_TIME, Holds, Open, Outcome
 from uatproof.provers.premises import Premises
+from uatproof.provers.simple_points import simple_points
 from uatproof.render import claims
 
 Claim = Assertion | Approximation
+
+_SAMPLES = 27
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An input of the domain."""
+
+    point: Point
+    demand: Term
+    """What the units have to meet there."""
 
 
 def blank(inputs: Sequence[str], hidden: Sequence[str], outputs: Sequence[str], parameters: Sequence[str]) -> Network:
@@ -77,16 +94,54 @@ class Task:
         return f"{self.claim.statement} {claims.domain(self.setting)}".strip() + every
 
     @cached_property
-    def condition(self) -> Expr | None:
-        """What has to hold at each input, in the blank units. An L^p norm has no such condition."""
-        claim = self.claim
-        if isinstance(claim, Assertion) or claim.power is not None:
-            return claim.condition if isinstance(claim, Assertion) else None
+    def assumed(self) -> Term:
+        return Premises(self.setting).assumed
+
+    @cached_property
+    def demand(self) -> Term | None:
+        """What has to hold at each input, with the units as variables. Sequences and integrals have no such term."""
+        claim, space = self.claim, self.setting.space
+        if self.is_recurrent or (isinstance(claim, Approximation) and claim.power is not None):
+            return None
+        units = {unit.name: Name(unit.name) for unit in self.setting.network.units}
+        variables = {name: space.variable(name) for name in space.axes} | {name: variable(name) for name in units}
+        terms = Lowering(variables, signs=self.setting.on_signs).values(self.filled(_formulas(claim), units))
+        if isinstance(claim, Assertion):
+            return terms[0]
         assert claim.limit is not None
-        limit = Number(claim.limit) if isinstance(claim.limit, Fraction) else written(claim.limit)
-        pairs = zip(self.setting.network.outputs, claim.targets)
-        errors = [Sum(pair, (Fraction(way), Fraction(-way))) for pair in pairs for way in (1, -1)]
-        return Call("and", tuple(Call("<" if claim.strict else "<=", (error, limit)) for error in errors))
+        return all_of(within(variable(y) - t, claim.limit, strict=claim.strict) for y, t in zip(self.outputs, terms))
+
+    def sample(self, point: Point) -> Sample | None:
+        """None unless the point is in the domain, and the demand is defined there."""
+        with suppress(Undecided):
+            if self.demand is not None and self.setting.space.contains(point):
+                assumed, defined = exact.evaluate([self.assumed, self._defined], point)
+                if exact.sign(assumed) and exact.sign(defined):
+                    return Sample(point, substitute([self.demand], point)[0])
+        return None
+
+    @cached_property
+    def _defined(self) -> Term:
+        return self.setting.lowering().defined(self.expected)
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        """All of a small domain, and the simplest inputs of any other."""
+        space = self.setting.space
+        points = space.settings() if self.is_small else islice(simple_points(space), _SAMPLES)
+        return [sample for point in points if (sample := self.sample(point))]
+
+    def failing_point(self, found: Checked | Bounded) -> Point | None:
+        axes = self.setting.space.axes
+        if isinstance(found, Bounded):
+            point = {name: value for name, value in (found.at or {}).items() if not isinstance(value, float)}
+        elif found.counterexample:
+            # The axes after those of the inputs hold what a table expects.
+            last, tabled = found.counterexample[-1], [name for name in axes if name not in self.setting.names]
+            point = {**last.point, **{name: value for name, value in zip(tabled, last.expected) if value is not None}}
+        else:
+            return None
+        return point if point.keys() == axes.keys() else None
 
     def filled(self, formulas: Sequence[Expr], units: Mapping[str, Expr]) -> list[Expr]:
         """The formulas, with these in place of the blank units."""
@@ -130,18 +185,13 @@ class Task:
         except (clock.OutOfTime, Undecided) as error:
             return Checked("unknown", reason=str(error) or OUT_OF_TIME)
 
-    def outcome(self, claim: Claim) -> Outcome | Verdict:
-        """The bare verdict, or a counterexample as it comes."""
+    def outcome(self, claim: Claim) -> Outcome | Checked | Bounded:
+        """Holds if the claim is proved. Cheaper than ``prove``, since a counterexample is taken as it comes."""
         if isinstance(claim, Approximation) or self.is_recurrent or claim.setting.network.is_recurrent:
-            return self.prove(claim).verdict
+            found = self.prove(claim)
+            return Holds(found.method) if found.verdict == "proved" else found
         premises = Premises(claim.setting)
         [condition] = premises.lowering.values([claim.condition])
         premises.require_defined([claim.condition, *claim.setting.network.outputs])
         outcome = decide(premises.refutation(condition), "evaluation" if self.is_small else None)
-        return (
-            outcome
-            if isinstance(outcome, Fails)
-            else "proved"
-            if isinstance(outcome, Holds) and not premises.doubt
-            else "unknown"
-        )
+        return Open(premises.doubt) if premises.doubt else outcome

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point
-from uatproof.algebra.term import Real, Term, plain
+from uatproof.algebra.term import Real, Term, plain, total, variable
 from uatproof.clock import tick
 from uatproof.grading.activations import Activation
 from uatproof.model import unlowering
@@ -53,19 +53,20 @@ class Neuron:
         return self.bias if source is None else self.weights.get(source, _0)
 
     def pre_activation(self, values: Point) -> Real:
-        total = _value(self.bias, values)
+        z = _value(self.bias, values)
         for source, weight in self.weights.items():
             if values[source] != 0:
-                total = total + _value(weight, values) * values[source]
-        return plain(total) if isinstance(total, Term) else total
+                z = z + _value(weight, values) * values[source]
+        return plain(z) if isinstance(z, Term) else z
 
     def written_sum(self, units: Mapping[str, Expr]) -> Expr:
         """The pre-activation as a formula, in which these units stand for their names."""
         parts: list[tuple[Expr, Fraction]] = []
         for name, weight in self.weights.items():
             source = Previous(present(name)) if is_earlier(name) else units.get(name) or Name(name)
-            is_number = isinstance(weight, Fraction)
-            parts.append((source, weight) if is_number else (Call("*", (unlowering.formula(weight), source)), _1))  # type: ignore[arg-type]
+            if isinstance(weight, Term):
+                source, weight = Call("*", (unlowering.formula(weight), source)), _1
+            parts.append((source, weight))
         if isinstance(self.bias, Term):
             parts.append((unlowering.formula(self.bias), _1))
         bias = self.bias if isinstance(self.bias, Fraction) else _0
@@ -127,6 +128,14 @@ class Wiring:
             tick()
             values[name] = neuron.activation.at(neuron.pre_activation(values), point)
         return values
+
+    def terms(self) -> dict[str, Term]:
+        """Each neuron as a term in the inputs. The network is not recurrent."""
+        terms = {name: variable(name) for name in self.inputs}
+        for name, neuron in self.neurons.items():
+            z = total([neuron.bias, *(terms[source] * weight for source, weight in neuron.weights.items())])
+            terms[name] = neuron.activation.of_term(z)
+        return {name: terms[name] for name in self.neurons}
 
     def network(self) -> Network:
         units: dict[str, Unit] = {}
