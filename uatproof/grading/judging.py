@@ -69,8 +69,8 @@ def _credit(part: Part, earned: Sequence[str], found: Checked | Bounded) -> Frac
 
 
 class _Judge:
-    def __init__(self, part: Part, network: Network, notes: Sequence[str], teach: bool) -> None:
-        self._part, self._task, self._network, self._teach = part, part.task, network, teach
+    def __init__(self, part: Part, network: Network, notes: Sequence[str]) -> None:
+        self._part, self._task, self._network = part, part.task, network
         self._notes = list(notes)
 
     def _marked(self, status: Status, reason: str, score: Fraction | None = None) -> PartMark:
@@ -90,20 +90,19 @@ class _Judge:
             hints.append(Hint("shape", verdict))
         score = self._part.credit.get("shape", Fraction(0)) if is_right and form.wiring else Fraction(0)
         marked = replace(self._marked("wrong", "\n".join(form.faults), score), hints=tuple(hints))
-        return replace(marked, failure=failure(claim, found)) if claim and found and self._teach else marked
+        return replace(marked, failure=failure(claim, found)) if claim and found else marked
 
     def _wrong(self, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
         hints: list[Hint] = []
-        if self._teach:
-            finished = False
-            with clock.attempt(HINT_SECONDS):
-                for hint in find_hints(self._part, wiring, found):
-                    hints.append(hint)  # One by one, to keep those found before time runs out.
-                finished = clock.remaining() > 0
-            self._notes += [] if finished else ["Time ran out in the search for hints, so some may be missing."]
+        finished = False
+        with clock.attempt(HINT_SECONDS):
+            for hint in find_hints(self._part, wiring, found):
+                hints.append(hint)  # One by one, to keep those found before time runs out.
+            finished = clock.remaining() > 0
+        self._notes += [] if finished else ["Time ran out in the search for hints, so some may be missing."]
         score = _credit(self._part, ["attempt", *(hint.kind for hint in hints)], found)
         marked = self._marked("wrong", f"It is not so that {self._task.statement}.", score)
-        return replace(marked, hints=tuple(hints), failure=failure(claim, found) if self._teach else ())
+        return replace(marked, hints=tuple(hints), failure=failure(claim, found))
 
     def _by_function(self, form: _Form, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
         if form.retuned:
@@ -147,16 +146,16 @@ class _Judge:
             marked = self._against_the_rules(form, claim, found)
         else:
             marked = self._by_function(form, form.wiring, claim, found)
-        if form.wiring and self._teach:
+        if form.wiring:
             with clock.deadline(_EXPLAINING_SECONDS), suppress(clock.OutOfTime, Undecided):
                 return replace(marked, units=tuple(hidden_units(self._task, form.wiring)))
         return marked
 
 
-def judge(part: Part, network: Network, notes: Sequence[str] = (), *, teach: bool = True) -> PartMark:
-    """The mark, within the clock's deadline. Without ``teach``, nothing is explained and no hint is sought."""
+def judge(part: Part, network: Network, notes: Sequence[str] = ()) -> PartMark:
+    """The mark, within the clock's deadline."""
     try:
-        return _Judge(part, network, notes, teach).mark()
+        return _Judge(part, network, notes).mark()
     except (clock.OutOfTime, Undecided) as error:
         reason = f"It could be neither proved nor refuted: {str(error) or 'time ran out'}."
         return PartMark(part.label, "undecided", None, part.points, reason, notes=tuple(notes))

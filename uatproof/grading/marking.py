@@ -10,6 +10,7 @@ from uatproof.algebra.graph import postorder
 from uatproof.arithmetic.rational import number_text
 from uatproof.errors import InputError, listed
 from uatproof.formats.written.reading import NoAnswer, Reading, read_answer
+from uatproof.grading.completion import completions
 from uatproof.grading.fields import explained
 from uatproof.grading.judging import judge
 from uatproof.grading.marks import Mark, PartMark, Status
@@ -29,19 +30,29 @@ def _open(part: Part, status: Status, reason: str) -> PartMark:
     return PartMark(part.label, status, None, part.points, reason)
 
 
+def _judged(part: Part, name: str, reading: Reading) -> PartMark:
+    if sum(len(node.args) for node in postorder(reading.network.units)) > ANSWER_SIZE:
+        return _open(part, "unreadable", f"{name}: the network has more than {ANSWER_SIZE:,} weights.")
+    return judge(part, reading.network, reading.notes)
+
+
+def _fits(marked: PartMark) -> bool:
+    return marked.score is not None and all(hint.kind != "shape" for hint in marked.hints)
+
+
 def _mark_file(part: Part, file: File) -> PartMark:
     """Raises NoAnswer."""
-    try:
-        reading = read_answer(*file, part.conventions)
-    except NoAnswer:
-        raise
-    except InputError as error:
-        return _open(part, "unreadable", str(error))
-    except clock.OutOfTime:
-        return _open(part, "unreadable", f"{file[0]}: time ran out while it was being read.")
-    if sum(len(node.args) for node in postorder(reading.network.units)) > ANSWER_SIZE:
-        return _open(part, "unreadable", f"{file[0]}: the network has more than {ANSWER_SIZE:,} weights.")
-    return judge(part, reading.network, reading.notes)
+    name = file[0]
+    with clock.attempt(clock.remaining()):
+        try:
+            marked = _judged(part, name, read_answer(*file, part.conventions))
+        except NoAnswer:
+            raise
+        except InputError as error:
+            marked = _open(part, "unreadable", str(error))
+        completed = (_judged(part, name, reading) for reading in completions(part, *file))
+        return marked if _fits(marked) else next(filter(_fits, completed), marked)
+    return _open(part, "undecided", f"{name}: time ran out while it was being read.")
 
 
 def _outcome(name: str, marked: PartMark) -> str:
@@ -106,6 +117,13 @@ def _require_premises(part: Part) -> None:
             premises.require_defined(task.expected if isinstance(task.claim, Assertion) else [])
 
 
+def _mark_solution(part: Part, file: File) -> PartMark:
+    """A part's own solution needs no heading."""
+    alone = replace(part, conventions=replace(part.conventions, parts=(), part=None))
+    marked = _mark_part(part, [file])
+    return _mark_part(alone, [file]) if marked.status == "unreadable" and part.label else marked
+
+
 def prove_reference(problem: Problem, seconds: float) -> None:
     """Raise InputError unless each part makes sense, and its solution, if it has one, would be marked correct."""
     for part in problem.parts:
@@ -113,18 +131,8 @@ def prove_reference(problem: Problem, seconds: float) -> None:
             _require_premises(part)
             if (solution := part.solution) is None:
                 continue
-            with explained({}, solution.place):
-                reading = _read_solution(part, solution.name, solution.content)
-            marked = judge(part, reading.network, reading.notes)
+            marked = _mark_solution(part, (solution.name, solution.content))
         if marked.status != "correct":
             details = [marked.reason, *marked.failure, *(h.text for h in marked.hints if h.text not in marked.reason)]
             body = "".join(f"\n  {line}" for text in details for line in text.splitlines())
             raise InputError(f"the solution is {marked.status}. Mend it, or the problem.{body}", solution.place)
-
-
-def _read_solution(part: Part, name: str, content: bytes) -> Reading:
-    """A part's own solution needs no heading."""
-    try:
-        return read_answer(name, content, part.conventions)
-    except InputError:
-        return read_answer(name, content, replace(part.conventions, parts=(), part=None))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -13,6 +13,7 @@ from uatproof.grading.activations import LINEAR, Activation
 from uatproof.grading.wiring import Neuron, Slot, Wiring, is_earlier, present
 from uatproof.model import notation
 from uatproof.model.domain import Axis
+from uatproof.model.network import natural_order
 from uatproof.model.unlowering import exactly
 
 
@@ -150,8 +151,8 @@ class Rules:
     def _missing(self, wiring: Wiring) -> Iterator[str]:
         """A given neuron may have another name in the answer, and so may the layer below a given output."""
         ours: dict[str, str] = {}
-        if not all(name in wiring.neurons for name in self._open_sources(wiring)):
-            ours = dict(zip(self._open_sources(wiring), wiring.layers[-2]))
+        if not wiring.neurons.keys() >= set(wanted := self.open_sources(wiring.inputs)):
+            ours = dict(zip(wanted, wiring.layers[-2]))
         for given in self.given:
             weights = {ours.get(source, source): weight for source, weight in given.weights.items()}
             options = [wiring.neurons[given.name]] if given.name in wiring.outputs else wiring.hidden
@@ -161,11 +162,11 @@ class Rules:
                 written = notation.text(given.activation.of(given.written_sum({})), 80)
                 yield f"The network lacks the given unit {given.name} = {written}."
 
-    def _open_sources(self, wiring: Wiring) -> list[str]:
+    def open_sources(self, inputs: Sequence[str]) -> list[str]:
         """The units that given ones use, and that the answer has to supply."""
         sources = dict.fromkeys(source for given in self.given for source in given.weights if not is_earlier(source))
-        known = {*wiring.inputs, *(given.name for given in self.given)}
-        return sorted((source for source in sources if source not in known), key=lambda name: (len(name), name))
+        known = {*inputs, *(given.name for given in self.given)}
+        return sorted((source for source in sources if source not in known), key=natural_order)
 
     def wrong_architecture(self, wiring: Wiring) -> Iterator[str]:
         for faults in self._wrong_size, self._wrong_edges, self._wrong_weights, self._missing:

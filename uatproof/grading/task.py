@@ -171,11 +171,15 @@ class Task:
             return replace(self.claim, setting=setting, targets=tuple(formulas))
         return replace(self.claim, setting=setting, condition=formulas[0], expected=tuple(formulas[1:]))
 
+    def _method(self, claim: Assertion) -> str | None:
+        """On a few inputs, evaluation is done before z3 has started."""
+        return "evaluation" if self.is_small and not (self.is_recurrent or claim.setting.network.is_recurrent) else None
+
     def prove(self, claim: Claim) -> Checked | Bounded:
         """The verdict, with all that a reader needs. Raises InputError where the network is undefined."""
         try:
             if isinstance(claim, Assertion):
-                return check(claim, "evaluation" if self.is_small else None)
+                return check(claim, self._method(claim))
             from uatproof.provers.bound import bound
 
             # On its own, bound would fill a hole in the network with its limit.
@@ -193,5 +197,5 @@ class Task:
         premises = Premises(claim.setting)
         [condition] = premises.lowering.values([claim.condition])
         premises.require_defined([claim.condition, *claim.setting.network.outputs])
-        outcome = decide(premises.refutation(condition), "evaluation" if self.is_small else None)
+        outcome = decide(premises.refutation(condition), self._method(claim))
         return Open(premises.doubt) if premises.doubt else outcome
