@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cmp_to_key
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.identities import vanishes
@@ -202,15 +202,20 @@ def simplified(value: Real) -> Real:
     return value
 
 
-def _at(node: Term, args: list[Real]) -> Real:
+def _at(node: Term, args: list[Any]) -> Any:
     if node.op == "select":
         with suppress(Undecided):
             return args[sign(args[0]) + 2]
-    elif node.op == "linear" and not any(isinstance(arg, Term) for arg in args):
-        value: Fraction = node.data[1]
+    elif node.op == "linear" and Term not in map(type, args):
+        top, bottom = node.data[1].as_integer_ratio()
         for weight, arg in zip(node.data[0], args):
-            if arg:
-                value += weight * arg
+            if numerator := arg.numerator:
+                denominator = weight.denominator * arg.denominator
+                if bottom % denominator:
+                    scale = denominator // math.gcd(bottom, denominator)
+                    top, bottom = top * scale, bottom * scale
+                top += weight.numerator * numerator * (bottom // denominator)
+        value = Fraction(top, bottom)
         if bits(value) <= 4 * LARGEST_BITS:
             return value
     return plain(rebuild(node, [lift(arg) for arg in args]))

@@ -15,24 +15,29 @@ class Node(Protocol):
 
 N = TypeVar("N", bound=Node)
 V = TypeVar("V")
+_FEW_ARGUMENTS = 4
 
 
 def postorder(roots: Iterable[N], is_leaf: Callable[[N], bool] | None = None) -> list[N]:
     """Each node once, after its arguments. The walk does not go below a node for which ``is_leaf`` holds."""
     order: list[N] = []
     seen: set[N] = set()
-    stack: list[tuple[N | None, Any]] = [(None, iter(roots))]
+    stack: list[tuple[N | None, Any, Any]] = [(None, (), iter(roots))]
+    walked: Any = ()  # The units of a layer share one tuple of arguments, which is walked only once.
     while stack:
-        parent, rest = stack[-1]
-        for node in rest:
+        for node in stack[-1][2]:
             if node not in seen:
                 seen.add(node)
-                stack.append((node, iter(() if is_leaf and is_leaf(node) else node.args)))
+                if (is_leaf and is_leaf(node)) or not (args := node.args) or args is walked:
+                    order.append(node)
+                    continue
+                stack.append((node, args, iter(args)))
                 break
         else:
-            stack.pop()
+            parent, args, _ = stack.pop()
             if parent is not None:
                 order.append(parent)
+                walked = args if len(args) > _FEW_ARGUMENTS else walked
     return order
 
 

@@ -9,10 +9,13 @@ condition under which it is defined, and provers establish that first.
 from __future__ import annotations
 
 import itertools
+import marshal
 import math
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
@@ -27,6 +30,7 @@ LARGEST_BITS = 2**17
 """Products and powers of numbers are multiplied out up to this size, and stay symbolic beyond it."""
 _FEW_VALUES = 3
 _SHORT_SUM = 32
+_WIDE_SUM = 128
 
 
 class Term:
@@ -94,31 +98,47 @@ _0, _1 = Fraction(0), Fraction(1)
 _terms: WeakValueDictionary[Any, Term] = WeakValueDictionary()
 _lock = threading.RLock()
 _serials = itertools.count()
+_is_closed, _is_whole, _serial = attrgetter("closed"), attrgetter("whole"), attrgetter("serial")
+
+
+def _few(values: Iterable[Fraction] | None) -> frozenset[Fraction] | None:
+    few = None if values is None else frozenset(values)
+    return None if few is None or len(few) > _FEW_VALUES else few
 
 
 def _make(
-    op: Op, args: tuple[Term, ...], data: Any, values: Iterable[Fraction] | None = None, whole: bool = False
+    op: Op,
+    args: tuple[Term, ...],
+    data: Any,
+    values: Iterable[Fraction] | None = None,
+    whole: bool = False,
+    spelling: bytes | None = None,
 ) -> Term:
-    few = None if values is None else frozenset(values)
-    if few is not None and len(few) > _FEW_VALUES:
-        few = None
-    key = (op, tuple([arg.serial for arg in args]), data, few, whole)
+    """``spelling`` stands for data that are slow to hash."""
+    few = _few(values)
+    key = (op, args, spelling or data, few, whole)
     with _lock:
         term = _terms.get(key)
         if term is None:
             term = Term()
             term.op, term.args, term.data, term.values, term.whole = op, args, data, few, whole
             term.serial, term.enclosures = next(_serials), {}
-            term.closed = op != "variable" and all(arg.closed for arg in args)
+            term.closed = op != "variable" and all(map(_is_closed, args))
             _terms[key] = term
         return term
+
+
+def _number(value: Fraction) -> Term:
+    return _make("number", (), value, [value], value.denominator == 1)
+
+
+_SIGNS = {k: _number(Fraction(k)) for k in (-1, 0, 1)}
 
 
 def lift(value: Like) -> Term:
     if isinstance(value, Term):
         return value
-    value = fraction_of(value)
-    return _make("number", (), value, [value], value.denominator == 1)
+    return _SIGNS[value] if type(value) is int and -1 <= value <= 1 else _number(fraction_of(value))
 
 
 def plain(value: Like) -> Real:
@@ -156,15 +176,36 @@ def linear(pairs: Sequence[tuple[Fraction, Term]], bias: Fraction = _0) -> Term:
                 weights[arg] = weights[arg] + weight * inner if arg in weights else weight * inner
         else:
             weights[term] = weights[term] + weight if term in weights else weight
-    args = tuple(sorted((term for term, weight in weights.items() if weight), key=lambda term: term.serial))
+    args = tuple(sorted((term for term, weight in weights.items() if weight), key=_serial))
     if not args:
         return lift(bias)
-    factors = tuple(weights[arg] for arg in args)
-    if factors == (_1,) and not bias:
+    factors = tuple([weights[arg] for arg in args])
+    if len(args) == 1 and factors[0] == 1 and not bias:
         return args[0]
     values = [factors[0] * v + bias for v in args[0].values] if len(args) == 1 and args[0].values else None
-    whole = bias.denominator == 1 and all(arg.whole and w.denominator == 1 for w, arg in zip(factors, args))
-    return _make("linear", args, (factors, bias), values, whole)
+    return _sum(args, factors, bias, values)
+
+
+def _sum(args: tuple[Term, ...], weights: tuple[Fraction, ...], bias: Fraction, values: Any = None) -> Term:
+    numerators, denominators = [w.numerator for w in weights], [w.denominator for w in weights]
+    whole_weights = denominators.count(1) == len(weights)
+    # Version 2 of the format writes equal integers as equal bytes.
+    spelling = marshal.dumps((numerators, whole_weights or denominators, bias.numerator, bias.denominator), 2)
+    whole = whole_weights and bias.denominator == 1 and all(map(_is_whole, args))
+    return _make("linear", args, (weights, bias), values, whole, spelling)
+
+
+def sums_of(terms: Sequence[Term]) -> Callable[[tuple[Fraction, ...], Fraction], Term]:
+    """``linear`` for the units of a layer, given their weights and bias. Where it can, it copies nothing."""
+    args = tuple(terms)
+    as_they_stand = (
+        len(args) > 1
+        and all(term.op not in ("number", "linear") for term in args)
+        and all(a.serial < b.serial for a, b in itertools.pairwise(args))
+    )
+    return lambda weights, bias: (
+        _sum(args, weights, bias) if as_they_stand and all(weights) else linear(list(zip(weights, args)), bias)
+    )
 
 
 def total(terms: Iterable[Like]) -> Term:
@@ -301,8 +342,14 @@ def select(test: Like, negative: Like, zero: Like, positive: Like) -> Term:
     elif test.values:
         spare = branch(min(test.values))
         branches = [b if b in taken else spare for b in branches]
-    values = [v for b in taken for v in b.values or ()] if all(b.values for b in taken) else None
-    return _make("select", (test, *branches), None, values, all(b.whole for b in taken))
+    values = _union(*[b.values for b in taken])
+    return _make("select", (test, *branches), None, values, all(map(_is_whole, taken)))
+
+
+@lru_cache(maxsize=256)
+def _union(*sets: frozenset[Fraction] | None) -> frozenset[Fraction] | None:
+    """The units of a layer get one and the same set."""
+    return _few(value for values in sets for value in values or ()) if all(sets) else None
 
 
 def is_truth(term: Term) -> bool:
@@ -338,6 +385,11 @@ def variables(terms: Iterable[Term]) -> list[Term]:
 def substitute(terms: Sequence[Term], values: Mapping[str, Like]) -> list[Term]:
     """The terms with the named variables replaced."""
     return replace(terms, {v: values[v.data] for v in variables(terms) if v.data in values})
+
+
+def is_wide(node: Term) -> bool:
+    """Whether it is a sum of so many parts that they are worth treating in bulk."""
+    return len(node.args) >= _WIDE_SUM
 
 
 def is_transcendental(node: Term) -> bool:

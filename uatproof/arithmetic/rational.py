@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
@@ -26,6 +27,23 @@ def fraction_of(number: Fraction | int | float) -> Fraction:
 def bits(value: Fraction) -> int:
     """How much room the number takes."""
     return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def numerators_over(values: Iterable[Fraction | int], denominator: int) -> list[int]:
+    """The numerators, over a multiple of all the denominators."""
+    if denominator == 1:
+        return [value.numerator for value in values]
+    return [value.numerator * (denominator // value.denominator) for value in values]
+
+
+def common_denominator(values: Sequence[Fraction | int]) -> tuple[list[int], int]:
+    """The numerators over the least common denominator, and that.
+
+    >>> common_denominator([Fraction(1, 2), Fraction(-2, 3), 1])
+    ([3, -4, 6], 6)
+    """
+    denominator = math.lcm(*{value.denominator for value in values})
+    return numerators_over(values, denominator), denominator
 
 
 def integer_text(value: int) -> str:

@@ -11,6 +11,7 @@ from fractions import Fraction
 from uatproof.algebra import exact, logic
 from uatproof.algebra.exact import Point
 from uatproof.algebra.piecewise import Edge
+from uatproof.algebra.scaled import Column
 from uatproof.algebra.term import Real, Term, variable
 from uatproof.errors import InputError, counted, listed
 from uatproof.model.unlowering import exactly
@@ -139,10 +140,18 @@ class Space:
         return {name: axis for name, axis in self.axes.items() if isinstance(axis, Interval)}
 
     @property
+    def finite(self) -> dict[str, Finite]:
+        return {name: axis for name, axis in self.axes.items() if isinstance(axis, Finite)}
+
+    def columns(self) -> dict[str, Column]:
+        """The finite axes in integers. Raises Unsuited if a member is irrational."""
+        return {name: Column.of(axis.members) for name, axis in self.finite.items()}
+
+    @property
     def free(self) -> dict[str, Finite]:
         """The finite axes that the rows leave free."""
         tabled = set(self.tabled)
-        return {name: axis for name, axis in self.axes.items() if isinstance(axis, Finite) and name not in tabled}
+        return {name: axis for name, axis in self.finite.items() if name not in tabled}
 
     @property
     def combinations(self) -> int:

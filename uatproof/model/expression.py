@@ -13,16 +13,17 @@ from uatproof.errors import Place
 class Expr:
     """A node. Nodes compare by identity."""
 
+    __slots__ = ()
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Number(Expr):
     value: Fraction
     args: tuple[Expr, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Name(Expr):
     """An input or a parameter; before a network is assembled, any name."""
 
@@ -34,8 +35,10 @@ class Name(Expr):
 class Symbol(Name):
     """A name that was made as a variable in Python. It is one even if it is called e or pi."""
 
+    __slots__ = ()
 
-@dataclass(frozen=True, eq=False, repr=False)
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Previous(Expr):
     """The value that a unit or input had one step earlier."""
 
@@ -44,7 +47,7 @@ class Previous(Expr):
     args: tuple[Expr, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Sum(Expr):
     """The sum of weight * argument, plus a bias. The units of a layer share one tuple of arguments."""
 
@@ -53,7 +56,7 @@ class Sum(Expr):
     bias: Fraction = Fraction(0)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Call(Expr):
     """A function, operator or constant of ``model.functions``."""
 
@@ -62,7 +65,7 @@ class Call(Expr):
     place: Place | None = None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Unit(Expr):
     """A named value. Its one argument is its formula."""
 

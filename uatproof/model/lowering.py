@@ -12,7 +12,7 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, any_of, choose, compare
-from uatproof.algebra.term import ONE, Real, Term, is_truth, lift, linear
+from uatproof.algebra.term import ONE, Real, Term, is_truth, lift, sums_of
 from uatproof.arithmetic.rational import bits
 from uatproof.clock import tick
 from uatproof.errors import InputError, Place, listed, quoted
@@ -66,42 +66,56 @@ class Lowering:
     ) -> None:
         self._variables, self._signs, self._previous = variables, signs, previous
         self._values: dict[Expr, Term] = {}
-        self._defined: dict[Expr, Term] = {}
+        self._conditions: dict[Expr, Term] = {}
+        """Where each formula is defined, unless that is evidently everywhere."""
         self._requirements: dict[Expr, list[_Requirement]] = {}
+        self._layer: tuple[Expr, ...] = ()
+        self._sums = sums_of(())
 
     def values(self, formulas: Sequence[Expr]) -> list[Term]:
-        for node in postorder(formulas, self._values.__contains__):
+        values = self._values
+        for node in postorder(formulas, values.__contains__):
             tick()
-            if node not in self._values:
-                self._values[node] = self._value(node, [self._values[arg] for arg in node.args])
-                self._defined[node] = self._definedness(node)
-        return [self._values[formula] for formula in formulas]
+            if node not in values:
+                value = self._value(node)
+                if (self._conditions or node in self._requirements) and (defined := self._definedness(node)) is not ONE:
+                    self._conditions[node] = defined
+                values[node] = value
+        return [values[formula] for formula in formulas]
+
+    def _defined(self, formula: Expr) -> Term:
+        return self._conditions.get(formula, ONE)
 
     def defined(self, formulas: Sequence[Expr]) -> Term:
         """The condition under which all of the formulas have a value."""
         self.values(formulas)
-        return all_of(self._defined[formula] for formula in formulas)
+        return all_of(map(self._defined, formulas)) if self._conditions else ONE
 
-    def _value(self, node: Expr, args: list[Term]) -> Term:
+    def _value(self, node: Expr) -> Term:
         match node:
+            case Unit():
+                return self._values[node.args[0]]
+            case Sum():
+                if node.args is not self._layer:
+                    self._layer, self._sums = node.args, sums_of([self._values[arg] for arg in node.args])
+                return self._sums(node.weights, node.bias)
+            case Call():
+                return self._called(node, [self._values[arg] for arg in node.args])
             case Number():
                 return lift(node.value)
             case Name():
                 return self._variables[node.name]
-            case Previous():
-                if self._previous is None:
-                    raise InputError("prev() makes the network recurrent, and only check takes those.", node.place)
-                return self._previous(node.name)
-            case Sum():
-                return linear(list(zip(node.weights, args)), node.bias)
-            case Unit():
-                return args[0]
-        assert isinstance(node, Call)
+        assert isinstance(node, Previous)
+        if self._previous is None:
+            raise InputError("prev() makes the network recurrent, and only check takes those.", node.place)
+        return self._previous(node.name)
+
+    def _called(self, node: Call, args: list[Term]) -> Term:
         function = DEFINITIONS[node.function]
         if node.function in ("^", "**"):
             self._check_power(node, *args)
-        truths = len(args) if function.takes_truths else int(node.function == "if")
-        args[:truths] = [self._truth(node, operand, value) for operand, value in zip(node.args[:truths], args)]
+        if truths := len(args) if function.takes_truths else int(node.function == "if"):
+            args[:truths] = [self._truth(node, operand, value) for operand, value in zip(node.args[:truths], args)]
         if function.requires:
             self._require(node, _Requirement(function.requires(*args), node, function.otherwise))
         return function.value(*args)
@@ -132,7 +146,7 @@ class Lowering:
         return compare(value, ">", Fraction(1, 2))
 
     def _definedness(self, node: Expr) -> Term:
-        parts = [self._defined[arg] for arg in node.args]
+        parts = [self._defined(arg) for arg in node.args]
         if isinstance(node, Call) and node.function == "if":
             parts = [parts[0], choose(compare(self._values[node.args[0]], ">", 0), *parts[1:])]
         return all_of([*parts, *(requirement.holds for requirement in self._requirements.get(node, ()))])
@@ -147,12 +161,12 @@ class Lowering:
 
         where = f" at {point_text(shown)}" if (shown := point if shown is None else shown) else ""
         candidates = list(formulas)
-        while node := next((n for n in candidates if fails(self._defined[n])), None):
+        while node := next((n for n in candidates if fails(self._defined(n))), None):
             candidates = list(node.args)
-            if isinstance(node, Call) and node.function == "if" and not fails(self._defined[node.args[0]]):
+            if isinstance(node, Call) and node.function == "if" and not fails(self._defined(node.args[0])):
                 candidates = [node.args[2 if fails(compare(self._values[node.args[0]], ">", 0)) else 1]]
             broken = [r for r in self._requirements.get(node, ()) if fails(r.holds)]
-            if broken and not any(fails(self._defined[arg]) for arg in candidates):
+            if broken and not any(fails(self._defined(arg)) for arg in candidates):
                 assert isinstance(node, Call)
                 fix = "" if DEFINITIONS[node.function].requires is None else " Narrow the domain with --on or --where."
                 return InputError(f"{text(node, 80)} is undefined{where}: {broken[0].otherwise}.{fix}", node.place)

@@ -17,8 +17,7 @@ from uatproof.model.claim import Assertion
 from uatproof.model.evidence import Checked
 from uatproof.model.expression import Previous
 from uatproof.provers.decide import decide
-from uatproof.provers.enumeration import Grid
-from uatproof.provers.finite import SMALL_SPACE
+from uatproof.provers.finite import SMALL_SPACE, count
 from uatproof.provers.goal import Fails, Goal, Holds
 from uatproof.provers.premises import Premises
 from uatproof.provers.sequences import check_sequences
@@ -32,8 +31,7 @@ _COUNTED_ONE_BY_ONE = 2**14
 def _counted(premises: Premises, claim: Assertion, condition: Term, evidence: Checked) -> Checked:
     """The evidence with the number of wrong inputs, and on a small domain the whole table."""
     space = claim.setting.space
-    if space.combinations > SMALL_SPACE and (grid := Grid(space, [premises.assumed, condition])).is_feasible():
-        tally = grid.tally()
+    if space.combinations > SMALL_SPACE and (tally := count(space, premises.assumed, condition)):
         return replace(evidence, wrong=tally.wrong, total=tally.total)
     if space.combinations > _COUNTED_ONE_BY_ONE:
         return evidence

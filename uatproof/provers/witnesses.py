@@ -27,6 +27,8 @@ _SURFACES = 200
 def _among_simple_values(goal: Goal) -> Point | None:
     if isinstance(found := probe(goal), Fails):
         return found.point
+    if not goal.space.continuous and all(len(axis) <= 3 for axis in goal.space.free.values()):
+        return None  # Every value is as simple as can be.
     for count in (3, 5, 11, 100) if is_algebraic([goal.condition]) else ():
         simple = all_of(
             any_of(compare(variable(name), "==", value) for value in simple_values(axis)[:count])
