@@ -1,4 +1,4 @@
-"""What a label says, as runs of upright, italic and lowered text, and about how much room it takes."""
+"""What a label says, as runs of upright, italic, lowered and raised text, and about how much room it takes."""
 
 from __future__ import annotations
 
@@ -15,13 +15,15 @@ from uatproof.model.notation import text
 
 Phrase = tuple[str | Expr, ...]
 """Formulas, and between them words of our own. A user's text is only ever in a formula."""
-Run = tuple[str, Literal["upright", "italic", "lowered"]]
+Style = Literal["upright", "italic", "lowered", "raised"]
+Run = tuple[str, Style]
 
 POINT = 2.54 / 72
 """In centimetres."""
 ABOUT, MORE = "≈", "…"
 _LONGEST_NUMBER, _LONGEST_NAME, _LONGEST_FORMULA = 7, 14, 26
-_VARIABLE = re.compile(r"(?<![\w.\\])([A-Za-z])(\d*)(?![\w(])")
+_VARIABLE = re.compile(r"(?<![\w.\\])([A-Za-z])(\d*)(?![\w(])|\^(\d+)(?![\w.^])")
+_STYLES: tuple[Style, ...] = ("upright", "italic", "lowered", "raised")
 _SIGNS = {"->": "→", "<=": "≤", ">=": "≥", "!=": "≠", "==": "=", "**": "^", "*": "·", "-": "−"}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
@@ -30,26 +32,27 @@ def _is_long(value: Fraction) -> bool:
     return bits(value) > 4000 or len(number_text(value).lstrip("-")) > _LONGEST_NUMBER
 
 
-def _near(value: Fraction) -> Fraction:
+def nearly(value: Fraction) -> Fraction:
+    """To three digits."""
     return Fraction(Context(prec=3).divide(Decimal(value.numerator), Decimal(value.denominator)))
 
 
 def phrase(value: Weight) -> Phrase:
     """A number, name or formula, visibly shortened if it is long. Nothing if it is too long to shorten."""
     if isinstance(value, Fraction):
-        return (ABOUT, Number(_near(value))) if _is_long(value) else (Number(value),)
+        return (ABOUT, Number(nearly(value))) if _is_long(value) else (Number(value),)
     if isinstance(value, Name):
         return (value,) if len(value.name) <= _LONGEST_NAME else (Name(value.name[: _LONGEST_NAME - 2]), MORE)
     if len(text(value, 4 * _LONGEST_FORMULA)) <= _LONGEST_FORMULA:
         return (value,)
-    [near] = rewrite([value], lambda n: Number(_near(n.value)) if isinstance(n, Number) else n, into_units=False)
+    [near] = rewrite([value], lambda n: Number(nearly(n.value)) if isinstance(n, Number) else n, into_units=False)
     return (ABOUT, near) if len(text(near, 4 * _LONGEST_FORMULA)) <= _LONGEST_FORMULA else ()
 
 
 def formula_runs(written: str) -> list[Run]:
-    """A formula's text with real signs, and x1 as an italic x with a subscript."""
+    """A formula's text with real signs, x1 as an italic x with a subscript, and whole powers raised."""
     pieces = _VARIABLE.split(_SIGN.sub(lambda sign: _SIGNS[sign[0]], printable(written).replace("\n", " ")))
-    return [(piece, ("upright", "italic", "lowered")[i % 3]) for i, piece in enumerate(pieces) if piece]
+    return [(piece, _STYLES[i % 4]) for i, piece in enumerate(pieces) if piece]
 
 
 def runs(words: Phrase) -> list[Run]:
@@ -71,5 +74,5 @@ def _ems(character: str) -> float:
 def extent(words: Phrase, size: float) -> tuple[float, float]:
     """Width and height in centimetres, in type of so many points. LaTeX stacks a fraction, so that is higher."""
     parts = runs(words)
-    ems = sum(sum(map(_ems, run)) * (0.8 if style == "lowered" else 1) for run, style in parts)
+    ems = sum(sum(map(_ems, run)) * (0.8 if style in ("lowered", "raised") else 1) for run, style in parts)
     return ems * size * POINT, (1.4 if any("/" in run for run, _ in parts) else 1.0) * size * POINT

@@ -10,7 +10,7 @@ from uatproof.render.diagram.shapes import RADIUS, XY, Box, Edge, Label, Node, l
 
 LANE = 0.4
 """The room above and below a column for edges that pass it."""
-_CURVE = 12
+_CURVE, _MOST_GRAZED = 12, 12
 _PLACES = (0.5, 0.42, 0.58, 0.33, 0.67, 0.27, 0.73, 0.21, 0.79, 0.15, 0.85)
 
 
@@ -73,7 +73,7 @@ def _weights_in_order(
                 best = len(crossing), box
             if not crossing:
                 break
-        if best is None:
+        if best is None or best[0] > (2 if len(edges) <= _MOST_GRAZED else 0):
             return None
         placed.append(replace(blank, box=best[1], on_edge=True))
     return placed

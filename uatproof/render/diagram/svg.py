@@ -15,6 +15,7 @@ _PIXELS = 56
 """To the centimetre: half as large again as on paper."""
 _PADDING = 0.2
 _STROKES = {"thin": ' stroke="#888" stroke-width=".7"', "delay": ' stroke-dasharray="4 3"'}
+_DROPS = {"lowered": 0.2, "raised": -0.35}
 _OUTLINES = {"output": ' stroke-width="2"', "memory": ' stroke-dasharray="4 3"'}
 
 
@@ -43,8 +44,8 @@ def _node(node: Node) -> str:
 def _label(label: Label) -> str:
     size, spans, drop = label.size * POINT, [], 0.0
     for run, style in runs(label.words):
-        shift, drop = (low := 0.2 * size * (style == "lowered")) - drop, low
-        marks = {"italic": ' font-style="italic"', "lowered": ' font-size="70%"'}.get(style, "")
+        shift, drop = (low := size * _DROPS.get(style, 0)) - drop, low
+        marks = ' font-style="italic"' if style == "italic" else ' font-size="70%"' * (style in _DROPS)
         marks += f' dy="{_px(shift)}"' if shift else ""
         spans.append(f"<tspan{marks}>{escape(run)}</tspan>" if marks else escape(run))
     place = f'x="{_px(label.box.x)}" y="{_px(label.box.y + 0.3 * size)}" font-size="{_px(size)}"'

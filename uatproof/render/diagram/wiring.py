@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from uatproof.algebra.graph import fold, postorder
-from uatproof.model.expression import Call, Expr, Name, Previous, Sum, Unit, is_unit, with_args
+from uatproof.algebra.term import lift
+from uatproof.errors import InputError
+from uatproof.model import unlowering
+from uatproof.model.expression import Call, Expr, Name, Previous, Sum, Unit, is_unit, names_in, with_args
 from uatproof.model.layering import _split
 from uatproof.model.layers import Weight, Z
+from uatproof.model.lowering import constant
 from uatproof.model.network import Network
 from uatproof.model.notation import text
 
@@ -32,6 +37,14 @@ class Neuron:
 def earlier(name: str) -> str:
     """The name of the neuron that holds a value from one step before."""
     return f"prev({name})"
+
+
+def _tidy(weight: Weight) -> Weight:
+    """A constant weight such as -(-sqrt(3)/2), where a minus sign came from the sum round it, as sqrt(3)/2."""
+    if isinstance(weight, Sum) and not names_in([weight]) and "(-" in text(weight):
+        with suppress(InputError):
+            return unlowering.formula(lift(constant(weight, None)))
+    return weight
 
 
 def _is_stacked(activation: Expr) -> bool:
@@ -60,7 +73,7 @@ class _Unfolder:
             self._add_weighted(unit.name, symbol, *parts)
 
     def _add_weighted(self, name: str, symbol: Expr | None, activation: Expr, row: Mapping[str | None, Weight]) -> None:
-        edges = {source: weight for source, weight in row.items() if source}
+        edges = {source: _tidy(weight) for source, weight in row.items() if source}
         self.neurons[name] = Neuron(name, symbol, edges, activation, row.get(None, Fraction(0)))
 
     def _add_flat(self, name: str, symbol: Expr | None, formula: Expr) -> None:

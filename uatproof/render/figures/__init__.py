@@ -1,0 +1,1 @@
+"""Findings and networks as matplotlib figures."""

@@ -1,0 +1,89 @@
+"""The kinds of figure, and which suits a finding best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from uatproof.algebra.exact import Undecided
+from uatproof.errors import InputError, listed, quoted, suggestion
+from uatproof.model import evidence as found
+from uatproof.model.claim import Finding, Stack
+from uatproof.render import making
+from uatproof.render.figures import curves, diagram, errors, heatmaps, parameters, planes, sequences, style
+from uatproof.render.figures.scene import Scene, Unfit
+from uatproof.render.figures.style import Sheet
+from uatproof.render.values import elided
+
+KINDS: dict[str, Callable[[Scene], Sheet]] = {
+    "diagram": diagram.diagram,
+    "regions": planes.regions,
+    "features": planes.features,
+    "curve": curves.curve,
+    "error": errors.error,
+    "heatmap": heatmaps.heatmap,
+    "units": curves.units,
+    "values": parameters.values,
+    "sequence": sequences.sequence,
+}
+
+
+def _preferred(scene: Scene) -> Iterator[str]:
+    evidence, count = scene.evidence, len(scene.inputs)
+    if isinstance(evidence, found.Bounded | found.Approximated):
+        yield from ("error", "curve") if count == 1 else ("regions",) if scene.is_finite else ("heatmap",)
+    elif isinstance(evidence, found.Collapsed):
+        yield from ["curve"] * (count == 1 or evidence.collinear)
+    elif isinstance(evidence, found.Solved):
+        yield "values"
+    elif isinstance(evidence, found.Smallest):
+        yield from ("diagram", "regions")
+    elif evidence is not None:
+        yield from ["features"] * (isinstance(evidence, found.Separated) and scene.is_finite)
+        yield "sequence"
+        yield from {1: ["curve"], 2: ["regions", "heatmap"]}.get(count, ["features"] * scene.is_finite)
+    yield "diagram"
+
+
+def _attempt(scene: Scene | None, kind: str) -> Sheet | str:
+    """The figure, or the reason why there is none."""
+    try:
+        return style.settled(KINDS[kind](scene)) if scene else "there is no network with numbers for weights"
+    except (Unfit, Undecided) as reason:
+        return str(reason)
+    except OverflowError:
+        return "its numbers are too large to draw"
+
+
+def _card(finding: Finding) -> Sheet:
+    """What is left to show where there is no network."""
+    claim, evidence = finding.claim, finding.evidence
+    if isinstance(claim, Stack):
+        steps = [f"$W_{{{i}}}$" + f", $b_{{{i}}}$" * (bias is not None) for i, (_, bias) in enumerate(claim.layers, 1)]
+        chain = "  →  ".join(["$x$", *(steps if len(steps) <= 4 else [*steps[:2], "…", steps[-1]]), "$y$"])
+        lines = [chain, *["collapses to", "$x$  →  $W$′, $b$′  →  $y$"] * (evidence.verdict == "proved")]
+    elif isinstance(evidence, found.Smallest) and evidence.contradiction:
+        demands = elided(making.inequalities(evidence.contradiction), 12, "inequalities")
+        lines = ["No single unit meets all of", *map(style.formula, demands)]
+    else:
+        lines = [f"{evidence.verdict.capitalize()}, with no network to draw."]
+    figure = style.sheet(0.6 + 0.5 * len(lines), 10, None)
+    figure.text(0.5, 0.5, "\n".join(lines), ha="center", va="center", linespacing=1.5)
+    return figure
+
+
+def best(scene: Scene | None, finding: Finding | None) -> Sheet:
+    for kind in _preferred(scene) if scene else ():
+        if isinstance(figure := _attempt(scene, kind), Sheet):
+            return figure
+    assert finding is not None, "a network always has a diagram"
+    return _card(finding)
+
+
+def of_kind(scene: Scene | None, kind: str) -> Sheet:
+    if kind not in KINDS:
+        raise InputError(f"unknown kind {quoted(kind)}.{suggestion(kind, KINDS)} The kinds are {listed(KINDS, 99)}.")
+    if isinstance(figure := _attempt(scene, kind), Sheet):
+        return figure
+    others = [other for other in KINDS if other != kind and isinstance(_attempt(scene, other), Sheet)]
+    fix = f"These kinds apply: {listed(others, 99)}." if others else "Leave the kind out."
+    raise InputError(f"the kind '{kind}' does not apply: {figure}. {fix}")
