@@ -1,5 +1,7 @@
 """One small claim for each kind of evidence: the function, its arguments, the verdict, and a kind of check."""
 
+import sympy
+
 import uatproof as up
 
 XOR = "h1 = step(x1 - x2 - 0.5); h2 = step(-x1 + x2 - 0.5); y = step(h1 + h2 - 0.5)"
@@ -7,9 +9,12 @@ MAX = "y = relu(x1 - x2) + x2"
 RUNNING_XOR = "a = step(x + prev(y) - 0.5); b = step(x + prev(y) - 1.5); y = a - b"
 POINTS, EVALUATION, IDENTITY, CVC5 = "given points", "every point", "polynomial identities", "cvc5"
 SPLITS, BOXES = "Farkas", "mpmath"
+SQUARES = "h0 = x1 + x2 + x3 + 1;" + "".join(f"h{i + 1} = h{i}^2 + x1;" for i in range(40))
+A, B, C = sympy.MatrixSymbol("A", 2, 3), sympy.MatrixSymbol("B", 1, 2), sympy.MatrixSymbol("c", 2, 1)
 
 CLAIMS = {
     "finite": ("check", XOR, {"equals": "x1 xor x2"}, "proved", EVALUATION),
+    "arrays": ("check", "y = max(x1, x2, x3)", {"satisfies": "y >= x2", "on": "{0..7}"}, "proved", "integer arrays"),
     "signs": ("check", "y = sign(x1 + x2 - 1)", {"equals": "x1 and x2", "on": "signs"}, "proved", EVALUATION),
     "function": ("check", XOR, {"equals": lambda x1, x2: x1 != x2, "on": "bits"}, "proved", EVALUATION),
     "counterexample": ("check", "y = step(x)", {"equals": "x > 0", "on": "reals"}, "refuted", POINTS),
@@ -32,6 +37,13 @@ CLAIMS = {
     "smooth": ("check", "y = sigmoid(4x)", {"satisfies": "y > x - 0.2", "on": "[-1,1]"}, "proved", BOXES),
     "rewriting": ("check", "y = sin(x)^2 + cos(x)^2", {"equals": "1", "on": "reals"}, "proved", "rewriting"),
     "states": ("check", RUNNING_XOR, {"satisfies": "y == (x xor prev(y))", "on": "bits"}, "proved", "closed set"),
+    "many-states": (
+        "check",
+        "y = min(prev(y) + x, 40)",
+        {"satisfies": "y != 7.5", "on": "bits"},
+        "proved",
+        "closed set",
+    ),
     "induction": ("check", "y = prev(y)/2 + x", {"satisfies": "y <= 2", "on": "[0,1]"}, "proved", "induction"),
     "sequence": ("check", "y = prev(y) + x", {"satisfies": "y <= 2", "on": "bits"}, "refuted", POINTS),
     "values": ("solve", "parameters: b; y = step(x1 + x2 + b)", {"equals": "x1 and x2"}, "proved", EVALUATION),
@@ -53,6 +65,8 @@ CLAIMS = {
     ),
     "confused": ("separates", "h = step(x1 + x2 - 0.5)", {"equals": "x1 xor x2"}, "refuted", POINTS),
     "polynomial": ("collapse", "h1 = (x + 1)^3; h2 = (x - 1)^3; y = (h1 - h2)^2", {}, "proved", IDENTITY),
+    "degree": ("collapse", SQUARES, {}, "proved", "leading terms"),
+    "matrices": ("collapse", [(A, C, "identity"), {"weights": B, "activation": "identity"}], {}, "proved", "matrices"),
     "affine": ("collapse", "y = relu(x1 + 2x2) + 1", {"on": "[0,1]"}, "proved", SPLITS),
     "bent": ("collapse", "y = relu(x1 + x2)", {}, "refuted", POINTS),
     "corners": ("collapse", "y = step(x1 + x2 - 1.5)", {"on": "bits"}, "refuted", POINTS),

@@ -101,8 +101,6 @@ def _same_network(setting: Setting, certified: model.Network, given: model.Netwo
 def _parts(claim: Claim | None) -> dict[str, object]:
     setting, options = setting_of(claim), options_of(claim)
     assert setting is not None
-    if options.keys() & {"at_most", "below"}:
-        options.pop("gap", None)  # It says how hard to try, and nothing about the error.
     units = [node for node in postorder([*formulas_of(claim), *setting.where]) if isinstance(node, Unit)]
     is_recurrent = any(isinstance(node, Previous) for node in postorder(units))
     return {

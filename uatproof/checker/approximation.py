@@ -138,7 +138,7 @@ def _obstacle(wanted: Wanted, support: Support) -> Steps:
         require(wanted.depth == 1 and len(points) // size > (wanted.width or math.inf), "there are too few stretches")
     else:
         size = len(points)
-        require(size >= 2 + degree ** min(wanted.depth, size), "there are too few points for the degree")
+        require(size >= 2 + min(degree, size) ** min(wanted.depth, 64), "there are too few points for the degree")
     shares, values = _along_a_line(points), [exact.evaluate(scope.values, point)[0] for point in points]
     require(len(points) % size == 0, "a stretch lacks a point")
     for i in range(0, len(points), size):

@@ -9,12 +9,14 @@ from uatproof.algebra import exact
 from uatproof.algebra.logic import all_of, any_of, compare, implies, negation
 from uatproof.algebra.term import ZERO, Term, substitute, variable, variables
 from uatproof.checker import sequences
-from uatproof.checker.failures import Rejected, given, require
+from uatproof.checker.failures import given, require
 from uatproof.checker.goals import AT_POINTS, Goal, Scope, Steps, located, truth
 from uatproof.model.certificate import Support
 from uatproof.model.claim import Assertion, Separation
 from uatproof.model.domain import REALS, Space
 from uatproof.model.recurrence import is_recurrent
+
+MOST_PAIRED_ROWS = 1024
 
 
 def check(claim: Assertion, proved: bool, support: Support) -> Steps:
@@ -48,14 +50,14 @@ def solve(claim: Assertion, proved: bool, support: Support) -> Steps:
     works = all_of([*demands, implies(scope.assumed, holds)])
     sets: dict[str, Term] = {} if proved else {"values": ZERO}
     if proved:
-        example = located(parameters, names, given(support.example, "example"))
+        [example] = located(parameters, names, [given(support.example, "example")])
         yield Goal("example", inputs, substitute([works], example)[0])
     if support.values is not None:
         require(len(names) == 1, "a set of values is for one parameter")
         sets["values"] = any_of(interval.holds(variable(names[0])) for interval in support.values)
     if support.constraints is not None:
         sets["constraints"] = all_of(truth(lowering, formula) for formula in support.constraints)
-    points = [located(inputs, setting.network.inputs, point) for point in support.points or ()]
+    points = located(inputs, setting.network.inputs, support.points or ())
     needed = all_of(substitute([works], point)[0] for point in points) if points else works
     for name, inside in sets.items():
         yield Goal(f"these {name} suffice", setting.space, implies(inside, works))
@@ -71,9 +73,6 @@ def pairs(space: Space, shared: Sequence[str]) -> tuple[Space, dict[str, str]]:
     return Space({name: axes[name] for name in order}, rows), twins
 
 
-MOST_PAIRED_ROWS = 1024
-
-
 def separates(claim: Separation, proved: bool, support: Support) -> Steps:
     network = claim.setting.network
     scope, count = Scope(claim.setting, [*network.outputs, *claim.targets]), len(network.outputs)
@@ -84,8 +83,7 @@ def separates(claim: Separation, proved: bool, support: Support) -> Steps:
         require(not any(differ[:count]) and any(differ), "the two points are not confused")
         yield AT_POINTS
         return
-    if len(scope.space.rows or ()) > MOST_PAIRED_ROWS:
-        raise Rejected(f"the table has more than {MOST_PAIRED_ROWS:,} rows")
+    require(len(scope.space.rows or ()) <= MOST_PAIRED_ROWS, f"the table has more than {MOST_PAIRED_ROWS:,} rows")
     yield from scope.premises(support.witness)
     space, twins = pairs(scope.space, network.parameters)
     second = substitute([scope.assumed, *scope.values], {name: space.variable(twin) for name, twin in twins.items()})

@@ -53,7 +53,7 @@ class Query:
         self._names: list[str] = []
         self._facts: list[Term] = []
         self._points: dict[str, list[tuple[Term, Term]]] = {}
-        self.is_exact, self.is_quantified = True, bool(goal.inner and goal.inner.axes)
+        self.is_exact, self.is_quantified = True, goal.is_quantified
         inner = goal.inner or Space({})
         failure = all_of([*_inside(goal.space), implies(all_of(_inside(inner)), negation(goal.condition))])
         [term] = fold([failure], self._visit, lambda node: node.closed and is_transcendental(node))
@@ -105,6 +105,9 @@ class Query:
         self._facts += [compare(value, relation + strict, end) for relation, end in ends if end is not None]
         known = [(lift(facts.rational_point[0]), lift(facts.rational_point[1]))] if facts.rational_point else []
         self._points.setdefault(node.data, known).append((args[0], value))
+        if facts.mirror:
+            a, b, c = facts.mirror
+            self._points[node.data].append((-args[0], a * value + b * args[0] + c))
         return value
 
 

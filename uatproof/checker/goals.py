@@ -9,7 +9,8 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Point
 from uatproof.algebra.logic import all_of, implies
 from uatproof.algebra.term import Term
-from uatproof.checker.failures import given, require
+from uatproof.checker.failures import Unchecked, given, require
+from uatproof.clock import tick
 from uatproof.model.claim import Setting
 from uatproof.model.domain import Space
 from uatproof.model.expression import Call, Expr
@@ -17,6 +18,7 @@ from uatproof.model.lowering import Lowering
 from uatproof.model.network import Network
 
 AT_POINTS = "exact evaluation at the given points"
+MOST_POINTS = 2**22
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Goal:
     inner: Space | None = None
     """If given, the condition only has to hold at some point of this further space."""
 
+    @property
+    def is_quantified(self) -> bool:
+        return bool(self.inner and self.inner.axes)
+
 
 Steps = Iterator[Goal | str]
 """What a verdict comes to: goals that are still to be shown, and the names of checks that have been made."""
@@ -40,15 +46,23 @@ def truth(lowering: Lowering, formula: Expr) -> Term:
     return all_of([lowering.defined(stated), *lowering.values(stated)])
 
 
-def located(space: Space, names: Sequence[str], point: Point) -> Point:
-    """A point of the space that has these coordinates. A table supplies the values that it expects."""
-    require(point.keys() == set(names), "a point does not have one value for each input and parameter")
-    known = [(i, point[name]) for i, name in enumerate(space.tabled) if name in point]
-    rows = (row for row in space.rows or [()] if all(row[i] == value for i, value in known))
-    row = next(rows, None)
-    whole = {**point, **dict(zip(space.tabled, row or ()))}
-    require(row is not None and space.contains(whole), "a point lies outside the domain")
-    return whole
+def located(space: Space, names: Sequence[str], points: Sequence[Point]) -> list[Point]:
+    """The points of the space that have these coordinates. A table supplies the values that it expects."""
+    keys, axes = [name for name in space.tabled if name in names], space.continuous | space.free
+    rows = {row[: len(keys)]: dict(zip(space.tabled, row)) for row in space.rows or [()]}
+    found: list[Point] = []
+    for point in points:
+        tick()
+        require(point.keys() == set(names), "a point does not have one value for each input and parameter")
+        key = tuple(point[name] for name in keys)
+        require(key in rows and all(axes[x].contains(point[x]) for x in axes), "a point lies outside the domain")
+        found.append({**point, **rows[key]})
+    return found
+
+
+def check_listable(space: Space) -> None:
+    if space.combinations > MOST_POINTS:
+        raise Unchecked(f"it would take a look at more than {MOST_POINTS:,} points")
 
 
 def check_stands_in(network: Network, setting: Setting) -> None:
@@ -71,22 +85,18 @@ class Scope:
             ]
         )
 
-    def member(self, point: Point) -> Point:
-        """The point, once it is seen to lie in the narrowed domain, with every formula defined."""
-        point = located(self.space, self.setting.names, point)
-        require(exact.holds(self.defined, point), "a formula is undefined at a point")
-        require(exact.holds(self.assumed, point), "a point does not meet the claim's 'where'")
-        return point
-
     def members(self, points: Sequence[Point] | None, count: int | None = None) -> list[Point]:
-        points = given(points, "points")
+        """The points, once they are seen to lie in the narrowed domain, with every formula defined."""
+        points = located(self.space, self.setting.names, given(points, "points"))
         require(count in (None, len(points)), f"the evidence has {len(points)} points, not {count}")
-        return [self.member(point) for point in points]
+        require(all(exact.holds(self.defined, point) for point in points), "a formula is undefined at a point")
+        require(all(exact.holds(self.assumed, point) for point in points), "a point does not meet the claim's 'where'")
+        return points
 
     def premises(self, witness: Point | None) -> Steps:
         """The domain is not empty, and the formulas are defined on it. A space itself is never empty."""
         if self.setting.where:
-            self.member(given(witness, "witness"))
+            self.members([given(witness, "witness")])
             yield AT_POINTS
         yield Goal("defined", self.space, self.defined)
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from uatproof import clock
+from uatproof import clock, limits
 from uatproof.algebra import exact
 from uatproof.algebra.term import ONE
 from uatproof.checker import approximation, conditions, polynomials, second_solver, shapes, thresholds
 from uatproof.checker.failures import Rejected, Unchecked, require
-from uatproof.checker.goals import Goal, Steps
+from uatproof.checker.goals import MOST_POINTS, Goal, Steps, check_listable
 from uatproof.errors import InputError, quoted
 from uatproof.model.certificate import OMISSIONS, Certificate, Proof, Support
 
+_FEW_POINTS = 256
 _REDUCTIONS: dict[str, Callable[[Any, bool, Support], Steps]] = {
     "check": conditions.check,
     "solve": conditions.solve,
@@ -36,15 +38,30 @@ def steps(certificate: Certificate) -> Steps:
     return _REDUCTIONS[certificate.kind](certificate.claim, certificate.verdict == "proved", certificate.support)
 
 
+def _evaluate(goal: Goal) -> str:
+    """A small space point by point; a large one in integers if that can be done, and by cvc5 if nothing else can."""
+    space = goal.space
+    require(not space.continuous, "the domain is not finite")
+    if space.combinations > _FEW_POINTS and sum(map(len, space.free.values())) <= 2 * limits.SET_MEMBERS:
+        from uatproof.checker.finite import check_finite
+
+        with suppress(Unchecked):
+            return check_finite(space, goal.condition)
+    if space.combinations > MOST_POINTS:
+        return second_solver.replay(goal)
+    require(all(exact.holds(goal.condition, point) for point in space.settings()), "it fails at a point")
+    return "exact evaluation at every point"
+
+
 def _show(goal: Goal, proof: Proof) -> str:
     """Returns the kind of check that was made."""
     space, condition, data = goal.space, goal.condition, {key: value for key, value in proof.items() if key != "by"}
-    require(proof["by"] == "cvc5" or goal.inner is None or not goal.inner.axes, "only cvc5 takes a quantifier")
+    require(proof["by"] == "cvc5" or not goal.is_quantified, "only cvc5 takes a quantifier")
+    if proof["by"] in ("splits", "subdivision"):
+        check_listable(space)
     match proof["by"]:
         case "evaluation":
-            require(not space.continuous, "the domain is not finite")
-            require(all(exact.holds(condition, point) for point in space.settings()), "it fails at a point")
-            return "exact evaluation at every point"
+            return _evaluate(goal)
         case "identity":
             require(polynomials.is_identity(condition), "it is no polynomial identity")
             return "polynomial identities"
@@ -64,8 +81,7 @@ def _show(goal: Goal, proof: Proof) -> str:
             used = [name for name in ("exact arithmetic", "mpmath", "doubles") if name in done]
             return f"a subdivision, in {' and '.join(used)}"
         case "cvc5":
-            second_solver.replay(goal)
-            return "the second solver, cvc5"
+            return second_solver.replay(goal)
     raise Rejected(f"there is no proof by {quoted(proof['by'])} for it")
 
 

@@ -41,9 +41,10 @@ def answer(text: str) -> str:
     return "" if done.returncode else done.stdout.strip()
 
 
-def replay(goal: Goal) -> None:
+def replay(goal: Goal) -> str:
     query = Query(goal)
     reply = answer(script([query]))
     require(reply != "sat" or not query.is_exact, "cvc5 finds that it fails")
     if reply != "unsat":
         raise Unchecked("cvc5 knows too little about the smooth functions" if reply == "sat" else "cvc5 gave no answer")
+    return "the second solver, cvc5"

@@ -10,7 +10,7 @@ from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, implies
 from uatproof.algebra.term import substitute
 from uatproof.checker.failures import given, require
-from uatproof.checker.goals import AT_POINTS, Goal, Steps, located, truth
+from uatproof.checker.goals import AT_POINTS, Goal, Steps, check_listable, located, truth
 from uatproof.model.certificate import Support
 from uatproof.model.claim import Assertion
 from uatproof.model.expression import Previous
@@ -22,7 +22,7 @@ _MOST_STEPS = 100
 
 def refuted(claim: Assertion, support: Support) -> Steps:
     step, setting = Step(claim), claim.setting
-    points = [located(step.space, setting.names, point) for point in given(support.points, "points")]
+    points = located(step.space, setting.names, given(support.points, "points"))
     state, safe = step.start, True
     for point in points:
         whole = {**point, **step.given(state)}
@@ -43,6 +43,7 @@ def _closed(step: Step, listed: Sequence[Point]) -> Steps:
         if step.space.continuous or len(states) <= _FEW_STATES:
             yield Goal(f"state {i}", step.space, step.stays_among(states, state))
             continue
+        check_listable(step.space)
         for point in step.space.settings():
             safe, assumed = map(exact.sign, exact.evaluate([step.safe, step.assumed], point | step.given(state)))
             if not safe or (assumed and step.after(state, point) not in known):
@@ -71,6 +72,6 @@ def _inductive(step: Step, support: Support) -> Steps:
 def proved(claim: Assertion, support: Support) -> Steps:
     step = Step(claim)
     if claim.setting.where:
-        first = located(step.space, claim.setting.names, given(support.witness, "witness"))
+        [first] = located(step.space, claim.setting.names, [given(support.witness, "witness")])
         require(exact.holds(step.assumed, {**first, **step.given(step.start)}), "the witness is no first input")
     yield from _inductive(step, support) if support.states is None else _closed(step, support.states)

@@ -39,8 +39,8 @@ _KEYS = {
     "solve": (("condition",), _NARROWED),
     "separates": (("targets",), _NARROWED),
     "smallest": (("targets",), (*_NARROWED, "max_weight", "at_most")),
-    "bound": (("targets", "gap"), (*_NARROWED, "power", "at_most", "below")),
-    "approximate": (("targets", "gap", "activation", "depth"), ("definitions", "at_most", "width")),
+    "bound": (("targets",), (*_NARROWED, "gap", "power", "at_most", "below")),
+    "approximate": (("targets", "activation", "depth"), ("definitions", "at_most", "width")),
     "collapse": (("to_unit",), ()),
     "pieces": ((), ()),
 }
@@ -76,11 +76,13 @@ def options_of(claim: Claim | None) -> dict[str, Any]:
         case Fewest():
             found = {"max_weight": claim.max_weight, "at_most": claim.at_most}
         case Approximation():
-            found = {"gap": write_fraction(claim.gap), "power": claim.power and write_fraction(claim.power)}
-            found["below" if claim.strict else "at_most"] = None if claim.limit is None else write_real(claim.limit)
+            found = {"power": claim.power and write_fraction(claim.power)}
+            size = "gap" if claim.limit is None else "below" if claim.strict else "at_most"
+            found[size] = write_real(claim.gap if claim.limit is None else claim.limit)
         case Wanted():
             activation = write_formula(bind([claim.activation], constants_besides(()))[0])
             found = options_of(claim.claim) | {"activation": activation, "depth": claim.depth, "width": claim.width}
+            found.pop("gap", None)
     return {key: value for key, value in found.items() if value is not None}
 
 
@@ -139,7 +141,8 @@ def _read_space(data: dict[str, Any], inputs: Sequence[str]) -> Space:
         return Space(axes)
     rows = each(lambda row: tuple(each(read_real, row, len(names))), data["table"])
     for (name, axis), column in zip(axes.items(), zip(*rows)):
-        if isinstance(axis, Interval) or not all(map(axis.contains, set(column).difference(axis.members))):
+        listed = axis.members if isinstance(axis, Finite) and isinstance(axis.members, tuple) else ()
+        if isinstance(axis, Interval) or not all(map(axis.contains, set(column).difference(listed))):
             raise InputError(f"the table's values of {quoted(name)} must lie in a finite set of the domain.")
     if not rows or not names or len(set(rows)) < len(rows):
         raise InputError("the table is empty, or repeats a row.")
@@ -162,9 +165,11 @@ def _check_sees_only_inputs(setting: Setting, formulas: Sequence[Expr]) -> None:
 
 def _read_approximation(data: dict[str, Any], setting: Setting, targets: tuple[Expr, ...]) -> Approximation:
     limits = [read_real(data[key]) for key in ("at_most", "below") if key in data]
-    gap, power = read_fraction(data["gap"]), read_fraction(data["power"]) if "power" in data else None
-    if len(limits) > 1 or not 0 < gap < 1 or (power is not None and power < 1):
-        raise InputError("a bound has at most one limit, a gap between 0 and 1, and a power of at least 1.")
+    gap, power = read_fraction(data.get("gap", "1e-6")), read_fraction(data["power"]) if "power" in data else None
+    if len(limits) + ("gap" in data or (not limits and "depth" in data)) != 1:
+        raise InputError("a bound has one of 'gap', 'at_most' and 'below'.")
+    if not 0 < gap < 1 or (power is not None and power < 1):
+        raise InputError("a gap lies between 0 and 1, and a power is at least 1.")
     return Approximation(setting, targets, "", power, Fraction(gap), limits[0] if limits else None, "below" in data)
 
 

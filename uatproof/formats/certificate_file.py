@@ -97,7 +97,8 @@ def _laid_out(value: Any, indent: str = "") -> str:
     text, inner = json.dumps(value), indent + " "
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     is_flat = all(isinstance(item, str | int) for item in items)
-    if len(text) <= _LINE or len(indent) > 2 or is_flat:
+    is_record = isinstance(value, list) and not all(isinstance(item, list) for item in items)
+    if len(text) <= _LINE or len(indent) > 3 - is_record or is_flat:
         return text
     keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
     lines = [f"{inner}{key}{_laid_out(item, inner)}" for key, item in zip(keys, items)]

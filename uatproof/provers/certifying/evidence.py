@@ -189,7 +189,8 @@ def _smallest(claim: Fewest, found: Smallest) -> Support:
     if found.fewest == 1 and found.contradiction:
         points, times = zip(*((demand.point, Fraction(demand.times)) for demand in found.contradiction))
         return Support(network=network, points=points, multipliers=times)
-    return Support(network=network, points=found.points)
+    is_part = len(found.points) < claim.setting.space.combinations
+    return Support(network=network, points=found.points if is_part else None)
 
 
 def support_of(claim: Any, found: Evidence) -> Support:

@@ -8,7 +8,6 @@ from typing import Any
 
 from uatproof import clock
 from uatproof.algebra.exact import Undecided
-from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import ONE, is_algebraic
 from uatproof.checker import goals, polynomials
 from uatproof.checker.failures import Rejected, Unchecked
@@ -19,7 +18,10 @@ from uatproof.provers.goal import Goal
 Finder = Callable[[Goal], dict[str, Any] | None]
 """Gives a proof's data, or None."""
 
-_EVALUATION_WORK = 3 * 10**6
+_FEW_POINTS = 256
+_FEW_WEIGHTS = 12
+_MOST_SETTINGS = 4096
+"""Beyond so many settings of the finite variables, a tree for each is too much."""
 
 
 def _splits(goal: Goal) -> dict[str, Any] | None:
@@ -45,21 +47,27 @@ _FINDERS: dict[str, Finder] = {
 
 def _turns(goal: Goal) -> Iterator[tuple[str, float]]:
     """The kinds of proof to try, each with its share of the time that is left."""
-    algebraic, size = is_algebraic([goal.condition]), sum(1 + len(node.args) for node in postorder([goal.condition]))
-    if not goal.space.continuous and (not algebraic or goal.space.combinations * size <= _EVALUATION_WORK):
+    space, algebraic = goal.space, is_algebraic([goal.condition])
+    if space.continuous or space.combinations > _FEW_POINTS:
+        yield "identity", 0.5 if space.continuous else 0.02
+        yield from [] if algebraic else [("rewriting", 0.02)]
+    if not space.continuous:
         yield "evaluation", 1
-    yield "identity", 0.5
-    if not algebraic:
-        yield from (("rewriting", 0.02), ("subdivision", 1))
-    elif len(goal.space.continuous) == 1:
-        yield from (("subdivision", 0.3), ("splits", 0.5))
-    elif goal.space.continuous:
-        yield from (("splits", 0.5), ("subdivision", 0.1))
+    elif space.combinations > _MOST_SETTINGS:
+        return
+    elif not algebraic:
+        yield "subdivision", 1
+    elif len(space.continuous) == 1:
+        yield from (("subdivision", 0.8), ("splits", 0.5))
+    else:
+        yield from (("splits", 0.5), ("subdivision", 0.2))
 
 
 def _proof(goal: goals.Goal) -> Proof:
     plain = Goal(goal.space, goal.condition)
-    for name, share in () if goal.inner and goal.inner.axes else _turns(plain):
+    # The cases of a search for many weights are far too many to list.
+    is_hopeless = goal.name == "no fewer" and len(goal.space.axes) > _FEW_WEIGHTS
+    for name, share in () if goal.is_quantified or is_hopeless else _turns(plain):
         with clock.attempt(share * clock.remaining()), suppress(Unchecked, Undecided):
             if (data := _FINDERS[name](plain)) is not None:
                 return {"by": name, **data}

@@ -1,0 +1,163 @@
+"""Certificates of true verdicts: made afresh, and as they were stored."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import z3
+from certificate_oracle import confirms
+from certified_claims import CLAIMS, MAX, XOR, prove
+from corruption import STORED, stored
+
+import uatproof as up
+from uatproof.api.certificates import certificate, recheck, smtlib
+from uatproof.checker import second_solver
+from uatproof.errors import InputError
+
+
+def text_of(result):
+    return certificate(result._finding, 30)
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_each_kind_is_confirmed_for_its_own_network_and_claim(name):
+    _, net, options, verdict, check = CLAIMS[name]
+    text = text_of(prove(name))
+    result = recheck(text, net, **options)
+    assert (result.verdict, bool(result), result.reason) == (verdict, verdict == "proved", None)
+    assert check in "; ".join(result.checks) and confirms(json.loads(text))
+    assert json.loads(json.dumps(result.to_json()))["checks"] == result.checks
+
+
+def test_the_stored_certificates_recheck_without_provers_z3_or_sympy():
+    assert stored().keys() == CLAIMS.keys()
+    program = """
+import json, pathlib, sys, types
+package = sys.modules["uatproof"] = types.ModuleType("uatproof")  # Its __init__ would import the provers.
+package.__path__ = [sys.argv[1]]
+sys.modules |= dict.fromkeys(["z3", "sympy", "uatproof.provers"])
+from uatproof.checker.replay import replay
+from uatproof.formats.certificate_file import read_certificate
+read = {path.stem: read_certificate(path.read_text(), "") for path in pathlib.Path(sys.argv[2]).glob("*.json")}
+print(json.dumps({name: [found.verdict, "; ".join(replay(found))] for name, found in read.items()}))
+"""
+    command = [sys.executable, "-c", program, str(Path(up.__file__).parent), str(STORED)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    for name, (verdict, checks) in json.loads(done.stdout).items():
+        assert verdict == CLAIMS[name][3] and CLAIMS[name][4] in checks
+
+
+@pytest.mark.parametrize(
+    ("result", "reason"),
+    [
+        (lambda: up.bound("y = 1", target="sin(x)/x", on="[0,1]", at_most=1), "hole"),
+        (lambda: up.bound("y = 0", target="1/x", on="(0,1]"), "unbounded"),
+        (lambda: up.bound("y = x", target="x^2", on="[0,1]", norm="L1"), "integral"),
+        (lambda: up.approximate(target="step(x)", on="[-1,1]", within=0.1), "jumps"),
+        (lambda: up.check("y = x^3 - x", satisfies="y != 1", on="reals"), "algebraic number"),
+        (lambda: up.check("y = tanh(x)", satisfies="y <= x", on="[0,1]"), "smooth functions"),
+        (lambda: up.check("y = x", equals="x", on="reals", timeout=1e-9), "own verdict is unknown"),
+        (lambda: up.build("parity", 12, timeout=1e-9), "own verdict is unknown"),
+    ],
+)
+def test_what_cannot_be_replayed_is_unknown(result, reason):
+    found = recheck(result(), timeout=10)
+    assert (found.verdict, bool(found), found.checks) == ("unknown", False, []) and reason in found.reason
+    assert str(found).startswith("UNKNOWN")
+
+
+def test_without_cvc5_the_answer_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvc5", None)
+    found = recheck(stored()["where"])
+    assert found.verdict == "unknown" and "uatproof[cvc5]" in found.reason and "'claim'" in found.reason
+
+
+def test_cvc5_is_stopped_at_the_deadline():
+    data = json.loads(stored()["smallest"])
+    data["network"]["inputs"] = names = [f"x{i}" for i in range(1, 8)]
+    data["claim"] |= {"domain": {x: {"set": ["0", "1"]} for x in names}, "targets": [["xor", *names]], "at_most": 3}
+    found = recheck(json.dumps(data | {"verdict": "refuted", "evidence": {}, "proofs": {}}), timeout=1)
+    assert found.verdict == "unknown" and "time ran out" in found.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "net", "changes", "part"),
+    [
+        ("finite", XOR.replace("h1 + h2 - 0.5", "h1 + h2 - 0.6"), {}, "network"),
+        ("finite", XOR + "; spare = x1 + x2", {}, "network"),
+        ("finite", XOR, {"equals": "x1 or x2"}, "specification"),
+        ("finite", None, {"on": "{0,1,2}"}, "domain"),
+        ("finite", XOR, {"where": "x1"}, "condition"),
+        ("function", XOR, {"equals": lambda x1, x2: x1 or x2}, "domain"),
+        ("splits", MAX, {"on": "[0,1]"}, "domain"),
+        ("induction", "y = prev(y)/3 + x", {}, "network"),
+        ("limit", None, {"below": 0.21}, "--below"),
+        ("limit", None, {"below": None, "at_most": 0.2}, "--at-most"),
+        ("bound", None, {"gap": 1e-9}, "--gap"),
+        ("bound", None, {"norm": "L2"}, "--power"),
+        ("affine", "y = relu(x1 + 2x2) + 1", {"on": None}, "domain"),
+        ("unit", None, {"to_unit": False, "on": "reals"}, "--to-unit"),
+        ("smallest", "y = step(x1 + x2)", {}, "network"),
+        ("farkas", None, {"at_most": 1}, "--at-most"),
+        ("kinks", None, {"width": 3}, "--width"),
+        ("kinks", None, {"activation": "abs"}, "--activation"),
+        ("matrices", "y = x", {}, "network"),
+    ],
+)
+def test_another_network_or_claim_is_refused(name, net, changes, part):
+    with pytest.raises(InputError, match=f"about another {part}"):
+        recheck(stored()[name], net, **CLAIMS[name][2] | changes)
+
+
+def test_a_network_matches_in_any_spelling_and_a_claim_must_be_whole(tmp_path):
+    up.network(XOR).save(tmp_path / "xor.yaml")
+    assert recheck(stored()["finite"], tmp_path / "xor.yaml")
+    found = up.smallest(equals="x1 xor x2")
+    assert recheck(found, found.network)
+    with pytest.raises(InputError, match="whole claim"):
+        recheck(stored()["finite"], on="bits")
+    with pytest.raises(InputError, match="Did you mean 'equals'"):
+        recheck(stored()["finite"], equal="x1")
+
+
+def test_shared_and_deep_formulas_take_linear_room():
+    sizes = []
+    for count in (30, 60):
+        net = up.network("h0 = x;" + "".join(f"h{i + 1} = if(h{i} > 0, h{i}, -h{i});" for i in range(count)))
+        sizes.append(len(text := text_of(up.check(net, equals="x" + " * 1" * count, on="bits"))))
+        assert recheck(text)
+    assert sizes[1] < 2.2 * sizes[0]
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_smtlib_is_unsat_for_both_solvers_where_the_claim_holds(name):
+    result = prove(name)
+    if name in ("sequence", "many-states", "impossible", "degree", "matrices", "bent", "corners") or (
+        CLAIMS[name][0] in ("smallest", "approximate") and not result
+    ):
+        with pytest.raises(InputError, match="no form in SMT-LIB"):
+            smtlib(result._finding)
+        return
+    text, solver = smtlib(result._finding), z3.Solver(ctx=z3.Context())
+    solver.from_string(text)
+    expected = "unsat" if result.verdict == "proved" and "nothing follows" not in text else "sat"
+    assert str(solver.check()) == expected and "(set-logic " in text
+    assert name == "irrational" or second_solver.answer(text) == expected
+
+
+def test_the_command(tmp_path):
+    def run(*words):
+        command = [sys.executable, "-m", "uatproof", "recheck", *map(str, words)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        return done.returncode, done.stdout + done.stderr
+
+    status, shown = run(STORED / "finite.json", XOR, "--equals", "x1 xor x2")
+    assert status == 0 and shown.startswith("PROVED  y == (x1 xor x2) on {0,1}^2") and "h1 = step(x1" in shown
+    status, shown = run(STORED / "farkas.json", "--equals", "x1 xor x2", "--at-most", "0", "--json")
+    assert status == 1 and json.loads(shown)["checks"] == ["Farkas multipliers"]
+    (tmp_path / "c.json").write_text('{"verdict": "proved"}')
+    status, shown = run(tmp_path / "c.json")
+    assert status == 2 and "no certificate" in shown

@@ -1,0 +1,178 @@
+"""False claims with forged evidence, and files that are no certificates."""
+
+import json
+
+import pytest
+from certificate_oracle import confirms
+from corruption import campaign, stored
+
+from uatproof.api.certificates import recheck
+from uatproof.errors import InputError
+
+STORED = stored()
+GONE = object()
+UNIT, HALF_OPEN = {"interval": ["[", "0", "1", "]"]}, {"interval": ["(", "0", "1", "]"]}
+RULED = {"claim": {"by": "evaluation"}}
+
+
+def forged(name, changes):
+    """The stored certificate, with a new value at each path."""
+    data = json.loads(STORED[name])
+    for path, value in changes.items():
+        *way, last = (int(key) if key.lstrip("-").isdigit() else key for key in path.split("/"))
+        holder = data
+        for key in way:
+            holder = holder[key]
+        if value is GONE:
+            del holder[last]
+        else:
+            holder[last] = value
+    return json.dumps(data)
+
+
+def points(*xs):
+    return [{"x": x} for x in xs]
+
+
+def unit(formula):
+    return {"network/units": [["y", formula]]}
+
+
+FORGERIES = [
+    ("finite", {"network/units/2/1/1/3": "-2"}, "fails at a point"),
+    ("finite", {"claim/domain/x1": UNIT, "claim/condition": ["<", "x1", "2"]}, "not finite"),
+    ("finite", {"claim/domain/x1": UNIT, "proofs": {}}, "cvc5 finds"),
+    ("finite", {"claim/where": [["<", "x1", "0"]]}, "no 'witness'"),
+    ("finite", {"claim/where": [["<", "x1", "0"]], "evidence/witness": {"x1": "0", "x2": "0"}}, "'where'"),
+    ("finite", {"claim/where": [["<", "x1", "0"]], "evidence/witness": {"x1": "-1", "x2": "0"}}, "outside"),
+    ("finite", {"claim/condition": ["==", ["/", "x1", "x1"], ["/", "x1", "x1"]]}, "'defined'"),
+    ("finite", {"claim/condition": "2"}, "'defined'"),
+    ("finite", {"claim/domain/x1": {"set": []}}, "one or more"),
+    ("finite", {"claim/domain/x1": {"interval": ["(", "1", "1", "]"]}}, "empty"),
+    ("finite", {"claim/definitions": [["x1", "0"]]}, "cannot be defined"),
+    ("finite", {"proofs/claim/by": "authority"}, "no proof by"),
+    ("finite", {"verdict": "refuted", "evidence/points": [{"x1": "0", "x2": "1"}]}, "holds at the counterexample"),
+    ("function", {"claim/table/0/0": "5"}, "finite set"),
+    ("counterexample", {"claim/domain/x": HALF_OPEN}, "outside"),
+    ("irrational", {"evidence/points/0/x": ["sqrt", "-2"]}, "undefined"),
+    ("splits", {"claim/condition": ["==", "y", "x1"]}, "'claim'"),
+    ("smooth", {"claim/condition": [">", "y", "x"]}, "enclosure"),
+    ("states", {"evidence/states": [{"y": "0"}]}, "'state 0'"),
+    ("states", {"evidence/states": [{"y": "1"}]}, "start"),
+    ("many-states", {"evidence/states/-1": GONE}, "leaves the states"),
+    ("many-states", {"claim/condition": ["!=", "y", "37"]}, "step is wrong"),
+    ("induction", {"claim/condition": ["<=", "y", "1.9"], "proofs": {}}, "not shown"),
+    ("induction", {"claim/condition": ["<", "y", "0"], "evidence/invariants": ["0"], "proofs": {}}, "at first"),
+    ("induction", {"evidence/invariants": [["==", ["prev", "y"], "0"]], "proofs": {}}, "kept"),
+    ("induction", {"evidence/invariants": [["==", "x", "0"]]}, "not defined"),
+    ("induction", {"claim/condition": ["<", "x", "x"], "evidence/steps": 1, "proofs": {}}, "'step 1'"),
+    ("sequence", {"evidence/points/0": GONE}, "holds at the last"),
+    ("sequence", {"claim/where": [["==", "x", "0"]]}, "not allowed"),
+    ("values", {"evidence/values/0/3": "]"}, "suffice"),
+    ("values", {"evidence/values/0/0": "(", "proofs": {}}, "no other"),
+    ("values", {"evidence/example/b": "-1"}, "'example'"),
+    ("values", {"verdict": "refuted", "evidence": {}, "proofs": {}}, "no other"),
+    ("quantified", {"evidence/values/0/0": "(", "proofs": {}}, "no other"),
+    ("quantified", {"evidence/values/0/0": "(", "proofs": {"no other values": {"by": "identity"}}}, "quantifier"),
+    ("constraints", {"evidence/constraints/0": GONE, "proofs": {}}, "suffice"),
+    ("separates", {"network/outputs": ["y1"]}, "fails at a point"),
+    ("confused", {"evidence/points": [{"x1": "0", "x2": "0"}, {"x1": "0", "x2": "1"}]}, "not confused"),
+    ("polynomial", {"evidence/polynomials/0/0/1": "37"}, "identity"),
+    ("polynomial", {**unit("x"), "evidence/polynomials": [[[[1], "1"], [[9], "0"]]]}, "coefficient is 0"),
+    ("polynomial", {**unit("x"), "evidence/polynomials": [[[[1], ["log", "-1"]]]]}, "not stand"),
+    ("degree", {"evidence/degree": 2**41}, "another"),
+    ("polynomial", {**unit(["linear", ["1", "-1"], [["square", "x"], ["square", ["sum", "x", "1"]]], "0"]),
+                    "evidence": {"degree": 2, "points": points("3")}}, "leading terms"),
+    ("matrices", {"evidence/products/0": ["W1", "W2", "x"]}, "something else"),
+    ("affine", {"claim/domain/x1": {"interval": ["[", "-1", "1", "]"]}, "proofs": {}}, "cvc5 finds"),
+    ("bent", unit("x1"), "outputs cancel"),
+    ("bent", {**unit("x1"), "evidence/multipliers": ["1", "0", "0"]}, "do not cancel"),
+    ("unit", {"evidence/activations": ["z"]}, "cvc5 finds"),
+    ("pieces", {"evidence/pieces/1": GONE}, "tile"),
+    ("pieces", {"evidence/pieces/1/2": "7"}, "another value"),
+    ("pieces", {"evidence/pieces/2/1": "3"}, "'piece 3'"),
+    ("pieces", {**unit("0"), "evidence/pieces": [[["[", "-1", "0", ")"], "0", "0"], [["[", "0", "1", "]"], "0", "0"]]},
+     "are one"),
+    ("exact-bound", {"evidence/lower": "1/17", "evidence/upper": "1/17"}, "'upper bound'"),
+    ("exact-bound", {"evidence/lower": "1/15", "evidence/upper": "1/15"}, "too high"),
+    ("exact-bound", {"evidence/upper": "1"}, "gap"),
+    ("bound", {"proofs/upper bound/tree/-1": GONE}, "stops short"),
+    ("limit", {"claim/below": "0.15"}, "enclosure"),
+    ("over-limit", {"evidence/points": points("1")}, "in limit"),
+    ("over-limit", {"evidence/points": points("0"), "claim/domain/x": UNIT}, "undefined"),
+    ("farkas", {"evidence/multipliers/0": "2"}, "add up"),
+    ("farkas", {"evidence/multipliers": ["0"] * 4}, "not positive"),
+    ("farkas", {"claim/targets/0/0": "or"}, "add up"),
+    ("farkas", {"claim/at_most": 2}, "cvc5 finds"),
+    ("smallest", {"claim/targets/0/0": "or"}, "'network'"),
+    ("smallest", {"claim/at_most": 1}, "too many"),
+    ("smallest", {"evidence/network/units/2/1": ["xor", "x1", "x2"]}, "no threshold"),
+    ("smallest", {"evidence/network/units/2/1/1/2/0": "x1"}, "not fed"),
+    ("smallest", {"claim/targets": ["y"]}, "only the inputs"),
+    ("smallest", {"claim/max_weight": 1, "evidence/network/units/2/1/1/1/0": "1/2"}, "not whole"),
+    ("approximate", {"claim/at_most": "0.01"}, "'upper bound'"),
+    ("approximate", {"claim/width": 1}, "too wide"),
+    ("alternation", {"claim/at_most": "0.125"}, "can be fitted"),
+    ("alternation", {"claim/depth": 2}, "too few points"),
+    ("kinks", {"claim/width": 3}, "too few stretches"),
+    ("kinks", {"evidence/points": points("0", "0.5", "1") * 3}, "out of order"),
+    ("finite", {"version": 2}, "version 2.*Upgrade"),
+    ("finite", {"claim/statement": "y = anything"}, "'statement' does not belong"),
+    ("finite", {"network/units/0/0": "h1 = 0 and h2"}, "cannot be a name"),
+    ("finite", {"network/units/0/1/1/3": -0.5}, "strings"),
+    ("finite", {"claim/condition": ["prev", "nothing"]}, "no meaning"),
+    ("exact-bound", {"evidence/upper": "1e999999999"}, "digits"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "changes", "fault"), FORGERIES)
+def test_a_forgery_is_refused(name, changes, fault):
+    with pytest.raises(InputError, match=fault):
+        recheck(forged(name, changes))
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("rewriting", {"claim/condition": ["==", "y", "2"]}),
+        ("rewriting", {"claim/condition": ["==", "y", "2"], "proofs": {}}),
+        ("finite", {"evidence/omitted": "hole"}),
+        ("approximate", {"claim/activation": ["sigmoid", "z"]}),
+        ("approximate", {"claim/depth": 2}),
+        ("kinks", {"claim/activation": ["sign", "z"]}),
+        ("exact-bound", {"claim/power": "2"}),
+    ],
+)
+def test_what_is_not_checked_is_not_shown_as_established(name, changes):
+    found = recheck(forged(name, changes))
+    assert found.verdict == "unknown" and "1/16" not in str(found)
+
+
+def test_the_printed_claim_says_what_was_checked():
+    true = ["holds", "x1"]
+    on_signs = recheck(forged("signs", {"claim/condition": [">=", true, "0"], "proofs": RULED}))
+    assert on_signs.claim == "(x1 == 1) >= 0 on {-1,1}^2"
+    units = [["pi", "3"], ["y", "pi"]]
+    shadowed = recheck(forged("finite", {"network/units": units, "claim/condition": ["<", "y", ["pi"]]}))
+    assert shadowed and shadowed.claim == "y < 4 atan(1) on {0,1}^2"
+    long = ["or", *[["==", "x1", str(i)] for i in range(200)]]
+    assert "abridged" in str(recheck(forged("finite", {"claim/condition": long})))
+
+
+@pytest.mark.parametrize("text", ["{", '{"a": 1, "a": 2}', '{"a": ' + "[" * 10**5, '{"verdict": "proved"}', 7])
+def test_other_files_are_refused(text):
+    with pytest.raises(InputError):
+        recheck(text)
+
+
+def test_the_judge_can_tell_a_false_claim():
+    assert all(confirms(json.loads(text)) for text in STORED.values())
+    for name, fault in (("finite", "fails at"), ("values", "suffice"), ("pieces", "piece 3"), ("limit", "enclosure")):
+        changes = next(changes for other, changes, seen in FORGERIES if other == name and fault in seen)
+        assert not confirms(json.loads(forged(name, changes)))
+
+
+def test_no_corrupted_certificate_establishes_a_false_claim():
+    outcomes, _, failures = campaign(600, 0)
+    assert failures == []
+    assert min(outcomes[outcome] for outcome in ("refused", "unknown", "true")) > 5
