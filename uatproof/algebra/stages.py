@@ -5,7 +5,7 @@ Each node gets a column. A stage is a run of columns of one kind, which depend o
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
@@ -52,6 +52,8 @@ class Stage:
 
 
 Slot = tuple[Stage, int]
+Wires = dict[Stage, Indices]
+"""For each stage that a sum reads, two rows: places among the sum's terms, and their indices in that stage."""
 
 
 def around(lows: Sequence[Real], highs: Sequence[Real]) -> tuple[Floats, Floats]:
@@ -60,11 +62,18 @@ def around(lows: Sequence[Real], highs: Sequence[Real]) -> tuple[Floats, Floats]
     return DOUBLES.enclose(below).lo, DOUBLES.enclose(above).hi
 
 
-def _nearest(numbers: Sequence[Fraction]) -> list[float]:
+def _nearest(numbers: Sequence[Fraction]) -> Floats:
     try:
-        return [top / bottom for top, bottom in map(Fraction.as_integer_ratio, numbers)]
+        return np.array([top / bottom for top, bottom in map(Fraction.as_integer_ratio, numbers)])
     except OverflowError:
         raise Unsuitable("a weight is too large for doubles") from None
+
+
+def _wires(slots: Sequence[Slot]) -> Wires:
+    pairs: dict[Stage, list[tuple[int, int]]] = {}
+    for place, (source, index) in enumerate(slots):
+        pairs.setdefault(source, []).append((place, index))
+    return {source: np.array(some).T for source, some in pairs.items()}
 
 
 def _column(slot: Slot) -> int:
@@ -75,7 +84,9 @@ class Stages:
     def __init__(self, term: Term, names: Sequence[str]) -> None:
         self.inputs, self.constants = Stage("input", 0, list(names)), Stage("constant", 0)
         self._stages: dict[Any, Stage] = {"input": self.inputs, "constant": self.constants}
+        self._names = {name: i for i, name in enumerate(names)}
         self._slots: dict[Term, Slot] = {}
+        self._wires: dict[tuple[Term, ...], Wires] = {}
         nodes = postorder([term], lambda node: node.closed)
         for node in nodes:
             tick()
@@ -92,48 +103,60 @@ class Stages:
         self.tests[[_column(self._slots[n.args[0]]) for n in nodes if n.op == "select" and not n.closed]] = True
         self.truths[[_column(self._slots[node]) for node in nodes if is_truth(node)]] = True
 
-    def _add(self, kind: Kind, args: Sequence[Slot], member: Any) -> Slot:
-        depth = 1 + max(stage.depth for stage, _ in args)
-        stage = self._stages.setdefault((kind, depth), Stage(kind, depth))
-        stage.members.append((args, member))
-        return stage, stage.width - 1
+    def _add(self, kind: Kind, sources: Iterable[Stage], member: Any) -> Slot:
+        depth = 1 + max(source.depth for source in sources)
+        if (kind, depth) not in self._stages:
+            self._stages[kind, depth] = Stage(kind, depth)
+        self._stages[kind, depth].members.append(member)
+        return self._stages[kind, depth], self._stages[kind, depth].width - 1
 
-    def _sum(self, args: Sequence[Slot], weights: Sequence[Fraction], bias: Fraction) -> Slot:
-        if len(merged := dict(zip(args, weights))) < len(args):  # Two spellings of one ReLU share a column.
-            merged = dict.fromkeys(args, Fraction(0))
-            for slot, weight in zip(args, weights):
-                merged[slot] += weight
-        return self._add("linear", list(merged), _nearest([*merged.values(), bias]))
+    def _sum(self, slots: Sequence[Slot], weights: Sequence[Fraction], bias: Fraction) -> Slot:
+        merged = dict.fromkeys(slots, Fraction(0))
+        for slot, weight in zip(slots, weights):
+            merged[slot] += weight
+        wires = _wires(list(merged))
+        return self._add("linear", wires, (wires, _nearest([*merged.values(), bias])))
+
+    def _linear(self, node: Term) -> Slot:
+        if node.args not in self._wires:
+            slots = [self._slots[arg] for arg in node.args]
+            if len(set(slots)) < len(slots):  # Two spellings of one ReLU share a column.
+                return self._sum(slots, *node.data)
+            self._wires[node.args] = _wires(slots)
+        wires = self._wires[node.args]
+        return self._add("linear", wires, (wires, _nearest([*node.data[0], node.data[1]])))
 
     def _slot(self, node: Term) -> Slot:
         if node.closed:
             self.constants.members.append(node)
             return self.constants, self.constants.width - 1
         if node.op == "variable":
-            return self.inputs, self.inputs.members.index(node.data)
-        args = [self._slots[arg] for arg in node.args]
+            return self.inputs, self._names[node.data]
         if node.op == "linear":
-            return self._sum(args, *node.data)
+            return self._linear(node)
         if node.op != "select":
             raise Unsuitable("the claim is not piecewise linear with rational weights")
-        source, index = args[0]
+        args = [self._slots[arg] for arg in node.args]
         if is_truth(node) or not (k := bend(node)):
-            return self._add("jump", args, None)
-        relu = self._stages.setdefault(source, Stage("relu", source.depth + 1, source=source)), index
+            return self._add("jump", (source for source, _ in args), args)
+        source, index = args[0]
+        if source not in self._stages:
+            self._stages[source] = Stage("relu", source.depth + 1, source=source)
+        relu = self._stages[source], index
         return relu if k == 1 and node.args[1] is ZERO else self._sum([args[1], relu], [Fraction(1), k], Fraction(0))
 
     def _fill(self) -> None:
         entries = 0
         for stage in self.order:
             if stage.kind == "jump":
-                stage.args = np.array([[_column(slot) for slot in args] for args, _ in stage.members]).T
+                stage.args = np.array([[_column(slot) for slot in args] for args in stage.members]).T
             if stage.kind != "linear":
                 continue
-            stage.bias = np.array([numbers[-1] for _, numbers in stage.members], float)
-            sources = dict.fromkeys(source for args, _ in stage.members for source, _ in args)
+            stage.bias = np.array([numbers[-1] for _, numbers in stage.members])
+            sources = dict.fromkeys(source for wires, _ in stage.members for source in wires)
             if (entries := entries + stage.width * sum(source.width for source in sources)) > _MOST_ENTRIES:
                 raise Unsuitable("the network is too large to hold as matrices")
             stage.weights = {source: np.zeros((stage.width, source.width)) for source in sources}
-            for row, (args, numbers) in enumerate(stage.members):
-                for (source, index), weight in zip(args, numbers):
-                    stage.weights[source][row, index] = weight
+            for row, (wires, numbers) in enumerate(stage.members):
+                for source, (places, indices) in wires.items():
+                    stage.weights[source][row, indices] = numbers[places]

@@ -120,10 +120,11 @@ class _Search:
         room = margins(self._stages, near)
         for candidate in np.concatenate([near[room < 0][:1], near[room <= 0][:1], [point]]).tolist():
             reals = {name: _inside(x, axis) for (name, axis), x in zip(self._axes.items(), candidate)}
-            if self._goal.fails_at(found := {**self._setting, **reals}):
-                low, high = around([*reals.values()], [*reals.values()])
-                nearby = Relaxation(self._stages, np.nextafter([low], -np.inf), np.nextafter([high], np.inf))
-                return Fails(METHOD, found, bool(nearby.high[0, self._stages.result] <= 0))
+            found, (low, high) = {**self._setting, **reals}, around([*reals.values()], [*reals.values()])
+            nearby = Relaxation(self._stages, np.nextafter([low], -np.inf), np.nextafter([high], np.inf))
+            is_inner = bool(nearby.high[0, self._stages.result] <= 0)
+            if self._goal.space.contains(found) if is_inner else self._goal.fails_at(found):
+                return Fails(METHOD, found, is_inner)
         return None
 
     def _samples(self) -> Floats:

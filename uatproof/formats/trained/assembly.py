@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 from uatproof.algebra.graph import postorder
 from uatproof.clock import tick
@@ -41,17 +42,26 @@ def _simplified(outputs: Sequence[Expr]) -> list[Expr]:
     twice, unless it is a plain pre-activation, so that no formula grows exponentially when it is written out.
     """
     order = postorder(outputs)
-    uses = Counter(arg for node in order for arg in node.args) + Counter(outputs)
-    layered = {arg for node in order if isinstance(node, LayerSum) for arg in node.args}
+    # The sums of a layer have the same arguments, which are looked at once for all of them.
+    uses = Counter(outputs)
+    for args, count in Counter(node.args for node in order).items():
+        for arg in args:
+            uses[arg] += count
+    layered = {arg for args in {node.args for node in order if isinstance(node, LayerSum)} for arg in args}
     rescaled, new = set[Expr](), dict[Expr, Expr]()
+
+    @cache
+    def renewed(args: tuple[Expr, ...]) -> tuple[tuple[Expr, ...], list[bool]]:
+        opened = [isinstance(new[arg], Sum) and (uses[arg] == 1 or arg in rescaled) for arg in args]
+        return tuple([new[arg] for arg in args]), opened
+
     for node in order:
         tick()
-        args, made = [new[arg] for arg in node.args], node
+        (args, opened), made = renewed(node.args), node
         if isinstance(node, Sum):
-            opened = [isinstance(new[arg], Sum) and (uses[arg] == 1 or arg in rescaled) for arg in node.args]
             made = _merged(node, args, opened)
         elif args:
-            made = replace(node, args=tuple(args))  # type: ignore[type-var]
+            made = replace(node, args=args)  # type: ignore[type-var]
         if isinstance(node, Name) or (type(node) is Sum and len(args) == 1 and node.args[0] in rescaled):
             rescaled.add(node)
         elif args:
@@ -72,14 +82,14 @@ def network_of(width: int, results: Sequence[Tensor], source: str) -> Network:
         outputs[node if isinstance(node, Unit) and node not in outputs else Unit("", (node,))] = None
     order, depths = postorder(outputs), dict[Expr, int]()
     for node in order:
-        depths[node] = max((depths[arg] for arg in node.args), default=0) + isinstance(node, Unit)
+        depths[node] = max(map(depths.__getitem__, node.args), default=0) + isinstance(node, Unit)
     names = dict(zip(outputs, numbered("y", len(outputs))))
     hidden = sorted((node for node in order if isinstance(node, Unit) and node not in outputs), key=depths.__getitem__)
     names |= {unit: f"h{i + 1}" for i, unit in enumerate(hidden)}
 
     new, units, shared = dict[Expr, Expr](), dict[Expr, Unit](), dict[tuple[Expr, ...], tuple[Expr, ...]]()
     for node in order:
-        args = tuple(new[arg] for arg in node.args)
+        args = tuple(map(new.__getitem__, node.args))
         if node in names:
             new[node] = units[node] = Unit(names[node], args)
         elif isinstance(node, Name) and width == 1:
