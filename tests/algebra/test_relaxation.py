@@ -35,6 +35,21 @@ def test_no_bound_excludes_a_value_that_is_taken(seed):
             assert least[0] <= 0 <= most[0]
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_no_multipliers_show_a_case_with_a_point_in_it_to_be_empty(seed):
+    """On a box of one point every combination of the equations is a tie, which rounding would tip."""
+    rng = random.Random(seed)
+    net = network(rng, [2, 5, 4], tuple(UNITS)[:8], SCALES[:7])
+    stages, point = Stages(goal_of(net.text, "y > 0").condition, net.inputs), np.array([[rng.random(), rng.random()]])
+    alone = Relaxation(stages, point, point)
+    for width in (0, 1e-9, 1):
+        found = Relaxation(stages, point, point + width, np.stack([alone.least, alone.most], axis=1))
+        assert not found.positive[0] or net.values(dict(zip(net.inputs, map(F, point[0]))))["y"] > 0
+        for _ in range(20):
+            multipliers = [rng.choice([0, 0, 0, 1, -1, rng.gauss(0, 1), 1e-320]) for _ in range(stages.width)]
+            assert not found.is_empty(0, np.array(multipliers) * rng.choice([1, 1e300]))
+
+
 def test_back_substitution_sees_what_intervals_miss():
     condition = goal_of("h1 = relu(x + 2); h2 = relu(x + 3); y = h2 - h1", "0.999999 < y < 1.000001").condition
     assert bounds(condition, ["x"], [[-1], [-2.5]], [[1], [1]])[2].tolist() == [True, False]

@@ -1,6 +1,7 @@
 """Case splits are found and replayed, and no change to them establishes a false claim."""
 
 import copy
+import gc
 import json
 import random
 from contextlib import suppress
@@ -9,6 +10,7 @@ import pytest
 from provers.random_relu import goal_of
 
 import uatproof as up
+from uatproof.algebra.stages import Stages
 from uatproof.checker.failures import Rejected, Unchecked
 from uatproof.checker.splits import kind, replay
 from uatproof.provers.linear_bounds import LinearBounds
@@ -27,7 +29,30 @@ TWINS = [
     (("y = step(x1) x2", "y <= abs(x2)"), ("y = step(x1) x2", "y <= x2")),
     (("y = step(step(x1) + step(x2) - 2)", "y <= step(x1)"), ("y = step(step(x1) + step(x2) - 1)", "y <= step(x1)")),
 ]
-JUNK = ["0", "1", "-1", "2", "1/2", "", "x", "9" * 5000, 0, 1, 2, -1, 7, True, None, [], {}, "holds", {"empty": {}}]
+JUNK = [
+    "0",
+    "1",
+    "-1",
+    "2",
+    "1/2",
+    "",
+    "x",
+    "nan",
+    "inf",
+    "-1e308",
+    "9" * 5000,
+    0,
+    1,
+    2,
+    -1,
+    7,
+    True,
+    None,
+    [],
+    {},
+    "holds",
+    {"empty": {}},
+]
 
 
 def replayed(goal, proof):
@@ -77,9 +102,19 @@ def test_cells_prove_the_true_twin_only(true, false):
     assert_no_forgery_stands(true, false, proof)
 
 
-def test_boxes_prove_the_true_twin_only():
+@pytest.mark.parametrize("name", ["relaxation", "branching"])
+def test_boxes_prove_the_true_twin_only(name):
     true, false = (goal_of(HAT, f"y < {limit}", "[0,1]x[0,1]x{0,1}") for limit in (1.51, 1.5))
-    (attempt := LinearBounds(true))()
+    (attempt := LinearBounds(true, name))()
+    assert_no_forgery_stands(true, false, {"boxes": attempt.trees})
+
+
+def test_multipliers_for_a_true_claim_fail_on_its_false_twin():
+    """The twins differ in their domains alone, so they share their labels."""
+    net = "y = relu(x1 + x2) + relu(x1 - x2) + relu(x2 - 0.5)"
+    true, false = (goal_of(net, "y < 2.6", f"[-1,{end}]") for end in (1, 1.04))
+    (attempt := LinearBounds(true, "branching"))()
+    assert any("empty" in step for step in attempt.trees[0] if step)
     assert_no_forgery_stands(true, false, {"boxes": attempt.trees})
 
 
@@ -119,6 +154,17 @@ def test_boxes_are_not_checked_where_linear_bounds_do_not_apply(net, on):
 def test_a_proof_does_not_depend_on_the_order_of_terms():
     proof = find(goal_of("inputs: a, b; y = relu(a - b) + relu(b - a) + relu(a)", "y >= abs(a - b)"))
     replayed(goal_of("inputs: a, b; y = relu(a) + relu(-a + b) + relu(-b + a)", "y >= abs(a - b)"), proof)
+
+
+def test_labels_do_not_depend_on_the_order_of_terms():
+    def labels(net):
+        found = set(Stages(goal_of(net, "y < 1").condition, ["a", "b"]).labels.values())
+        gc.collect()
+        return found
+
+    first = labels("inputs: a, b; y = relu(a - b) + 2 relu(a + b)")
+    assert first == labels("inputs: b, a; y = 2 relu(b + a) + relu(-b + a)")
+    assert first != labels("inputs: a, b; y = 2 relu(a - b) + relu(a + b)")
 
 
 def test_a_sorting_network_and_a_sawtooth():

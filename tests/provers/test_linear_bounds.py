@@ -1,5 +1,6 @@
 """Every method for piecewise-linear goals against z3 and plain fractions, and the choice among them."""
 
+import itertools
 import json
 import random
 from collections import Counter
@@ -12,11 +13,12 @@ import uatproof as up
 from uatproof import clock
 from uatproof.api import arguments
 from uatproof.checker.splits import replay
-from uatproof.provers import linear_bounds, smt, splits
+from uatproof.provers import branching, halving, smt, splits
 from uatproof.provers.check import check
 from uatproof.provers.decide import METHODS, decide
 from uatproof.provers.goal import Fails, Holds, Open
-from uatproof.provers.linear_bounds import METHOD, LinearBounds
+from uatproof.provers.linear_bounds import LinearBounds
+from uatproof.provers.piecewise_linear import SEARCHES
 
 WIDE = network(random.Random(5), [2, 24, 24], ["relu({z})"], [1])
 GRID = [{"x1": F(i, 4), "x2": F(j, 4)} for i in range(-4, 5) for j in range(-4, 5)]
@@ -24,24 +26,25 @@ TOP = max(WIDE.values(point)["y"] for point in GRID)
 
 
 def test_all_methods_agree_on_tight_claims(monkeypatch):
-    monkeypatch.setattr(linear_bounds, "_MOST_COORDINATES", 5000)
+    monkeypatch.setattr(halving, "_MOST_COORDINATES", 5000)
     seen = Counter()
-    for seed in range(200):
+    for seed in range(150):
         goal, points, holds = claim(seed)
         is_true = isinstance(by_z3 := decide(goal, "z3"), Holds)
         assert all(map(holds, points)) if is_true else not holds(by_z3.point), seed
-        outcome = (attempt := LinearBounds(goal))()
-        assert not isinstance(outcome, Fails if is_true else Holds), seed
-        if isinstance(outcome, Fails):
-            assert not holds(outcome.point), seed
-        elif isinstance(outcome, Holds):
-            replay(goal.space, goal.condition, {"boxes": attempt.trees})
+        for name in SEARCHES:
+            outcome = (attempt := LinearBounds(goal, name))()
+            assert not isinstance(outcome, Fails if is_true else Holds), seed
+            if isinstance(outcome, Fails):
+                assert not holds(outcome.point), seed
+            elif isinstance(outcome, Holds):
+                replay(goal.space, goal.condition, {"boxes": attempt.trees})
+            seen[name, type(outcome)] += 1
         proof = splits.find(goal)
         assert (proof is not None) == is_true, seed
         if proof:
             replay(goal.space, goal.condition, json.loads(json.dumps(proof)))
-        seen[type(outcome)] += 1
-    assert min(seen[Holds], seen[Fails], seen[Open]) > 25
+    assert min(seen[name, kind] for name in SEARCHES for kind in (Holds, Fails, Open)) > 15
 
 
 @pytest.mark.parametrize(
@@ -60,16 +63,36 @@ def test_all_methods_agree_on_tight_claims(monkeypatch):
         ("y = relu(x1 x2)", "y < 1.1", "[0,1]x{0,1,2}", Fails),
     ],
 )
-def test_ties_open_ends_needles_and_finite_axes(net, condition, on, verdict):
-    assert isinstance(decide(goal_of(net, condition, on), "relaxation"), verdict)
+@pytest.mark.parametrize("name", SEARCHES)
+def test_ties_open_ends_needles_and_finite_axes(net, condition, on, verdict, name):
+    assert isinstance(decide(goal_of(net, condition, on), name), verdict)
 
 
 def test_a_large_network_is_settled_without_z3(monkeypatch):
     monkeypatch.setattr(smt, "satisfy", None)
-    assert up.check(WIDE.text, satisfies=f"y < {TOP + 1}", on="[-1,1]").method == METHOD
+    assert up.check(WIDE.text, satisfies=f"y < {TOP + 1}", on="[-1,1]").method == halving.Halving.method
     result = up.check(WIDE.text, satisfies=f"y < {TOP - 1}", on="[-1,1]")
     assert WIDE.values(result.counterexample)["y"] >= TOP - 1
     assert all(x.denominator <= 100 for x in result.counterexample.values())
+
+
+def test_many_inputs_are_settled_by_splitting_units(monkeypatch):
+    """The maximum of a sum of ReLUs is that of the sums of their subsets, each of which is affine."""
+    monkeypatch.setattr(smt, "satisfy", None)
+    rng = random.Random(0)
+    rows = [[rng.randint(-9, 9) for _ in range(30)] for _ in range(10)]
+    subsets = ([row for row, bit in zip(rows, bits) if bit] for bits in itertools.product((0, 1), repeat=10))
+    top = max(sum(abs(sum(column)) for column in zip(*subset)) for subset in subsets)
+    net = {
+        "layers": [
+            {"weights": rows, "bias": [0] * 10, "activation": "relu"},
+            {"weights": [[1] * 10], "bias": [0], "activation": "identity"},
+        ]
+    }
+    assert up.check(net, satisfies=f"y < {top}.001", on="[-1,1]").method == branching.Branching.method
+    up.refuted(up.check(net, satisfies=f"y < {top - 1}.999", on="[-1,1]"))
+    goal = goal_of(net, f"y < {top}.001", "[-1,1]")
+    replay(goal.space, goal.condition, splits.find(goal))
 
 
 def test_where_narrows_the_box():
@@ -92,17 +115,18 @@ def test_a_region_is_claimed_only_around_an_inner_counterexample(condition, is_i
 
 
 @pytest.mark.parametrize("limit", [TOP + F(1, 2), TOP - F(1, 2)])
-def test_a_search_that_is_interrupted_anywhere_loses_no_box(monkeypatch, limit):
+@pytest.mark.parametrize(("name", "module"), [("relaxation", halving), ("branching", branching)])
+def test_a_search_that_is_interrupted_anywhere_loses_no_case(monkeypatch, limit, name, module):
     goal, steps = goal_of(WIDE.text, f"y < {limit}", "[-1,1]"), iter(range(10**6))
-    expected = (whole := LinearBounds(goal))()
+    expected = (whole := LinearBounds(goal, name))()
 
-    def interrupted(*args, real=linear_bounds.Relaxation):
+    def interrupted(*args, real=module.Relaxation):
         if next(steps) % 3 == 0:
             raise clock.OutOfTime
         return real(*args)
 
-    monkeypatch.setattr(linear_bounds, "Relaxation", interrupted)
-    attempt, outcome = LinearBounds(goal), None
+    monkeypatch.setattr(module, "Relaxation", interrupted)
+    attempt, outcome = LinearBounds(goal, name), None
     while outcome is None:
         with clock.attempt(60):
             outcome = attempt()

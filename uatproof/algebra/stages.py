@@ -5,9 +5,11 @@ Each node gets a column. A stage is a run of columns of one kind, which depend o
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -102,6 +104,20 @@ class Stages:
         """Which columns are tests of selects, and which are evidently 0 or 1."""
         self.tests[[_column(self._slots[n.args[0]]) for n in nodes if n.op == "select" and not n.closed]] = True
         self.truths[[_column(self._slots[node]) for node in nodes if is_truth(node)]] = True
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """Names for columns that are the same in every process, as their order is not. No bound rests on them."""
+        digests: dict[Term, str] = {}
+        for node, (_, index) in self._slots.items():
+            parts = [node.data] if node.op == "variable" else [digests.get(arg, "") for arg in node.args]
+            if node.closed:
+                parts = [self.limits[0][index].hex()]
+            elif node.op == "linear":
+                numbers = _nearest([*node.data[0], node.data[1]]).tolist()
+                parts = sorted(f"{part}*{number.hex()}" for part, number in zip([*parts, "1"], numbers))
+            digests[node] = hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+        return {_column(self._slots[node]): digests[node] for node in sorted(digests, key=digests.__getitem__)}
 
     def _add(self, kind: Kind, sources: Iterable[Stage], member: Any) -> Slot:
         depth = 1 + max(source.depth for source in sources)

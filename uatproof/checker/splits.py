@@ -9,23 +9,25 @@ A proof has one tree for each setting of the finite variables, written as a list
 
 The facts are numbered from 0: the finite ends of each variable, lower end first, and then the splits on the way.
 
-A tree of ``boxes`` starts from the whole box. A step is the index of the real variable to halve, and then the lower
-and the upper half follow; or it is null, if linear bounds show that the condition holds on the box.
+A tree of ``boxes`` starts from the whole box, and names the sums in the condition by their labels:
+
+    index                     that real variable is halved; the lower half follows, and then the upper
+    {"positive": label}       the case sum <= 0 follows, and then the case sum > 0
+    {"negative": label}       the case sum < 0 follows, and then the case sum >= 0
+    {"empty": {label: m}}     Farkas: these multiples of the sums' equations contradict the linear bounds
+    null                      linear bounds show that the condition holds
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.cells import Cell, Fact, constant, negated
 from uatproof.algebra.term import Term, substitute
-from uatproof.checker.failures import Rejected, Unchecked
+from uatproof.checker.failures import Rejected
 from uatproof.model.domain import Space
-
-if TYPE_CHECKING:
-    from uatproof.algebra.stages import Floats
 
 
 def whole_cell(space: Space, condition: Term) -> Cell:
@@ -82,50 +84,17 @@ def _replay_cells(space: Space, condition: Term, steps: list[Any]) -> None:
         raise Rejected("a case is missing")
 
 
-def whole_box(space: Space) -> tuple[Floats, Floats]:
-    """Opposite corners, in doubles, of a box that contains every value of the real variables."""
-    from uatproof.algebra.stages import Unsuitable, around
-
-    lows = [axis.low for axis in space.continuous.values() if axis.low is not None]
-    highs = [axis.high for axis in space.continuous.values() if axis.high is not None]
-    if not len(lows) == len(highs) == len(space.continuous):
-        raise Unsuitable("the domain is unbounded")
-    return around(lows, highs)
-
-
 def _replay_boxes(space: Space, condition: Term, steps: list[Any]) -> None:
-    import numpy as np
+    from uatproof.checker.relaxed import replay_boxes
 
-    from uatproof.algebra.relaxation import Relaxation, batch_size, halves
-    from uatproof.algebra.stages import Stages, Unsuitable
-
-    try:
-        stages, boxes, leaves = Stages(condition, list(space.continuous)), [whole_box(space)], []
-        for step in steps:
-            clock.tick()
-            if not boxes:
-                raise Rejected("there are more steps than boxes")
-            if step is None:
-                leaves.append(boxes.pop())
-            elif type(step) is int and 0 <= step < len(space.continuous):
-                boxes += halves(*boxes.pop(), step)[::-1]
-            else:
-                raise Rejected("a step of the halvings is malformed")
-            if leaves and (not boxes or len(leaves) == batch_size(stages)):
-                if not Relaxation(stages, *np.array(leaves).swapaxes(0, 1)).positive.all():
-                    raise Rejected("linear bounds do not show the condition on one of the boxes")
-                leaves = []
-    except Unsuitable as error:
-        raise Unchecked(f"linear bounds do not apply: {error}") from None
-    if boxes:
-        raise Rejected("a box is missing")
+    replay_boxes(space, condition, steps)
 
 
 def kind(proof: Any) -> str:
     """In words, how a proof that has been replayed was checked."""
     if "cells" in proof:
         return "case splits with Farkas multipliers, in exact arithmetic"
-    return "linear bounds on boxes that cover the domain, in outward-rounded doubles"
+    return "linear bounds on cases that cover the domain, in outward-rounded doubles"
 
 
 def replay(space: Space, condition: Term, proof: Any) -> None:

@@ -37,10 +37,10 @@ def _subdivision(goal: Goal) -> Attempt:
     return Subdivision(without_evident_parts(goal))
 
 
-def _relaxation(goal: Goal) -> Attempt:
+def _linear_bounds(name: str, goal: Goal) -> Attempt:
     from uatproof.provers.linear_bounds import LinearBounds
 
-    return LinearBounds(goal)
+    return LinearBounds(goal, name)
 
 
 def _at_first_turn(method: Method) -> Method:
@@ -74,7 +74,7 @@ def in_turn(methods: Iterable[tuple[Attempt, float]]) -> Outcome:
 METHODS: dict[str, Method] = {
     "z3": lambda goal: partial(by_z3, goal),
     "subdivision": _at_first_turn(_subdivision),
-    "relaxation": _at_first_turn(_relaxation),
+    **{name: _at_first_turn(partial(_linear_bounds, name)) for name in piecewise_linear.SEARCHES},
     **finite.METHODS,
 }
 """Those that a user can ask for."""

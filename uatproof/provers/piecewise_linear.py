@@ -6,7 +6,9 @@ from uatproof.algebra.graph import postorder
 from uatproof.algebra.term import is_truth
 from uatproof.provers.goal import Goal, Schedule
 
-_FEW_KINKS, _FEW_WEIGHTS = 10, 50
+SEARCHES = ("relaxation", "branching")
+"""The one that halves the inputs, and the one that splits on the signs of units."""
+_FEW_KINKS, _FEW_WEIGHTS, _FEW_INPUTS = 10, 50, 10
 
 
 def can_relax(goal: Goal) -> bool:
@@ -23,7 +25,14 @@ def is_large(goal: Goal) -> bool:
     return kinks >= _FEW_KINKS and sum(len(node.args) for node in nodes if node.op == "linear") >= _FEW_WEIGHTS
 
 
+def best_first(goal: Goal) -> tuple[str, ...]:
+    """Halving needs exponentially many boxes in the number of inputs that vary."""
+    varying = sum(axis.low != axis.high for axis in goal.space.continuous.values())
+    return SEARCHES if varying <= _FEW_INPUTS else SEARCHES[::-1]
+
+
 def schedule(goal: Goal) -> Schedule:
     if not can_relax(goal):
         return [("z3", 3)]
-    return [("relaxation", 8), ("z3", 1)] if is_large(goal) else [("z3", 1), ("relaxation", 1)]
+    first, second = best_first(goal)
+    return [(first, 4), (second, 1), ("z3", 1)] if is_large(goal) else [("z3", 1), (first, 1)]

@@ -10,6 +10,7 @@ from uatproof.algebra.simplex import Vertex
 from uatproof.algebra.term import Term, substitute
 from uatproof.checker.splits import whole_cell
 from uatproof.provers import piecewise_linear
+from uatproof.provers.decide import in_turn
 from uatproof.provers.goal import Goal, Holds
 
 _MOST_WORK = 3_000_000
@@ -84,9 +85,10 @@ def _cells(goal: Goal) -> dict[str, Any] | None:
 def _boxes(goal: Goal, seconds: float) -> dict[str, Any] | None:
     from uatproof.provers.linear_bounds import LinearBounds
 
+    attempts = [LinearBounds(goal, name) for name in piecewise_linear.best_first(goal)]
     with clock.attempt(seconds):
-        if isinstance((attempt := LinearBounds(goal))(), Holds):
-            return {"boxes": attempt.trees}
+        if isinstance(in_turn(zip(attempts, (4, 1))), Holds):
+            return {"boxes": max((attempt.trees for attempt in attempts), key=len)}
     return None
 
 
