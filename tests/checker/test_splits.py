@@ -111,8 +111,8 @@ def test_boxes_prove_the_true_twin_only(name):
 
 def test_multipliers_for_a_true_claim_fail_on_its_false_twin():
     """The twins differ in their domains alone, so they share their labels."""
-    net = "y = relu(x1 + x2) + relu(x1 - x2) + relu(x2 - 0.5)"
-    true, false = (goal_of(net, "y < 2.6", f"[-1,{end}]") for end in (1, 1.04))
+    net = "y = relu(x1 + x2) + relu(x1 - x2) + relu(x2 - x1) - relu(x1) - relu(x2)"
+    true, false = (goal_of(net, "y < 1.1", f"[-1,{end}]x[-1,1]") for end in (1, 1.1))
     (attempt := LinearBounds(true, "branching"))()
     assert any("empty" in step for step in attempt.trees[0] if step)
     assert_no_forgery_stands(true, false, {"boxes": attempt.trees})

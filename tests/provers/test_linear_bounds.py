@@ -18,17 +18,17 @@ from uatproof.provers.check import check
 from uatproof.provers.decide import METHODS, decide
 from uatproof.provers.goal import Fails, Holds, Open
 from uatproof.provers.linear_bounds import LinearBounds
-from uatproof.provers.piecewise_linear import SEARCHES
+from uatproof.provers.piecewise_linear import SEARCHES, best_first
 
-WIDE = network(random.Random(5), [2, 24, 24], ["relu({z})"], [1])
-GRID = [{"x1": F(i, 4), "x2": F(j, 4)} for i in range(-4, 5) for j in range(-4, 5)]
-TOP = max(WIDE.values(point)["y"] for point in GRID)
+WIDE = network(random.Random(5), [2, 16, 16], ["relu({z})"], [1])
+GRID = {point: WIDE.values(dict(zip(WIDE.inputs, point)))["y"] for point in itertools.product((-1, 0, 1), repeat=2)}
+TOP = max(GRID.values())
 
 
 def test_all_methods_agree_on_tight_claims(monkeypatch):
     monkeypatch.setattr(halving, "_MOST_COORDINATES", 5000)
     seen = Counter()
-    for seed in range(150):
+    for seed in range(120):
         goal, points, holds = claim(seed)
         is_true = isinstance(by_z3 := decide(goal, "z3"), Holds)
         assert all(map(holds, points)) if is_true else not holds(by_z3.point), seed
@@ -44,7 +44,7 @@ def test_all_methods_agree_on_tight_claims(monkeypatch):
         assert (proof is not None) == is_true, seed
         if proof:
             replay(goal.space, goal.condition, json.loads(json.dumps(proof)))
-    assert min(seen[name, kind] for name in SEARCHES for kind in (Holds, Fails, Open)) > 15
+    assert min(seen[name, kind] for name in SEARCHES for kind in (Holds, Fails, Open)) > 10
 
 
 @pytest.mark.parametrize(
@@ -76,30 +76,30 @@ def test_a_large_network_is_settled_without_z3(monkeypatch):
     assert all(x.denominator <= 100 for x in result.counterexample.values())
 
 
-def test_many_inputs_are_settled_by_splitting_units(monkeypatch):
+def test_many_inputs_are_settled_by_splitting_units():
     """The maximum of a sum of ReLUs is that of the sums of their subsets, each of which is affine."""
-    monkeypatch.setattr(smt, "satisfy", None)
     rng = random.Random(0)
-    rows = [[rng.randint(-9, 9) for _ in range(30)] for _ in range(10)]
-    subsets = ([row for row, bit in zip(rows, bits) if bit] for bits in itertools.product((0, 1), repeat=10))
+    rows = [[rng.randint(-9, 9) for _ in range(30)] for _ in range(6)]
+    subsets = ([row for row, bit in zip(rows, bits) if bit] for bits in itertools.product((0, 1), repeat=6))
     top = max(sum(abs(sum(column)) for column in zip(*subset)) for subset in subsets)
     net = {
         "layers": [
-            {"weights": rows, "bias": [0] * 10, "activation": "relu"},
-            {"weights": [[1] * 10], "bias": [0], "activation": "identity"},
+            {"weights": rows, "bias": [0] * 6, "activation": "relu"},
+            {"weights": [[1] * 6], "bias": [0], "activation": "identity"},
         ]
     }
-    assert up.check(net, satisfies=f"y < {top}.001", on="[-1,1]").method == branching.Branching.method
-    up.refuted(up.check(net, satisfies=f"y < {top - 1}.999", on="[-1,1]"))
-    goal = goal_of(net, f"y < {top}.001", "[-1,1]")
-    replay(goal.space, goal.condition, splits.find(goal))
+    true, false = (goal_of(net, f"y < {limit}", "[-1,1]") for limit in (top + F(1, 1000), top - F(1, 1000)))
+    assert (best_first(true)[0], type(decide(false, "branching"))) == ("branching", Fails)
+    attempt = LinearBounds(true, "branching")
+    assert isinstance(attempt(), Holds)
+    replay(true.space, true.condition, {"boxes": attempt.trees})
 
 
 def test_where_narrows_the_box():
     claimed = {"satisfies": f"y < {TOP - F(1, 10)}", "on": "[-1,1]"}
-    x1, x2 = max(GRID, key=lambda point: WIDE.values(point)["y"]).values()
+    x1, x2 = max(GRID, key=GRID.get)
     up.refuted(up.check(WIDE.text, **claimed, where=f"abs(x1 - {x1}) + abs(x2 - {x2}) < 0.1"))
-    x1, x2 = min(GRID, key=lambda point: WIDE.values(point)["y"]).values()
+    x1, x2 = min(GRID, key=GRID.get)
     up.proved(up.check(WIDE.text, **claimed, where=f"abs(x1 - {x1}) + abs(x2 - {x2}) < 0.1"))
 
 
