@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from uatproof.algebra import exact
-from uatproof.algebra.term import Real, Term, substitute, variable, variables
+from uatproof.algebra.term import Real, Term, plain, stretched, substitute, variable, variables
 from uatproof.formats.layer_file import activation_text
 from uatproof.model.expression import Call, Expr, Name, Number, Sum, bind, names_in
 from uatproof.model.layers import Z
@@ -42,10 +42,11 @@ class Activation:
     @cached_property
     def levels(self) -> Levels | None:
         """Its three values, if it is a threshold."""
-        if self.term.op != "select" or any(branch.op != "number" for branch in self.term.args[1:]):
+        scale, inner, shift = stretched(self.term)
+        if inner.op != "select" or inner.args[0] is not _Z or any(branch.op != "number" for branch in inner.args[1:]):
             return None
-        test, below, at, above = self.term.args
-        return (below.data, at.data, above.data) if test is _Z else None
+        below, at, above = (scale * branch.data + shift for branch in inner.args[1:])
+        return below, at, above
 
     @cached_property
     def twins(self) -> tuple[Activation, ...]:
@@ -67,6 +68,8 @@ class Activation:
 
     def at(self, z: Real, point: exact.Point) -> Real:
         """Its value. The point gives those of the parameters."""
+        if isinstance(z, Term) and not z.closed:
+            return plain(substitute([self.term], {**point, _Z.data: z})[0])
         if self.levels:
             return self.levels[exact.sign(z) + 1]
         return z if self.is_linear else exact.evaluate([self.term], {**point, _Z.data: z})[0]

@@ -164,7 +164,7 @@ def explained(fields: Mapping[str, Field], place: str) -> Iterator[None]:
             place, message = field.place if field else place, message[head.end() :]
         elif message.startswith(f"{place.rpartition(':')[0]}:"):
             raise
-        raise InputError(_OPTION.sub(lambda option: f"'{key_of(option[1])}:'", message), place) from None
+        raise InputError(_OPTION.sub(lambda option: f"{key_of(option[1])}:", message), place) from None
 
 
 def read_document(text: str, source: str) -> Field:

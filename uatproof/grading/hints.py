@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -32,7 +32,7 @@ from uatproof.provers.goal import Goal, Holds
 from uatproof.provers.smt import by_z3
 from uatproof.render.values import brief, location
 
-_SECONDS_PER_FIT = 1.0
+_SECONDS_PER_FIT = 3.0
 _LISTED_BIASES = 32
 
 
@@ -44,12 +44,19 @@ def _transposed(wiring: Wiring, sources: Sequence[str], names: Sequence[str]) ->
 class _Search:
     def __init__(self, part: Part, wiring: Wiring, found: Checked | Bounded) -> None:
         self._task, self._rules, self._wiring, self._found = part.task, part.rules, wiring, found
-        self._trials = Trials(part, found)
+        self._trials = Trials(part, wiring, found)
         self._is_static = self._task.demand is not None and not wiring.is_recurrent
+        self.was_cut_short = False
         self._repaired: set[str] = set()
         """The neurons that one change makes right."""
-        if wiring.is_recurrent:
-            self._trials.samples = []
+
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        """One slow search must not take the time of all the others."""
+        with clock.attempt(_SECONDS_PER_FIT):
+            yield
+            return
+        self.was_cut_short = True
 
     def convention(self) -> Iterator[Hint]:
         thresholds = [neuron for neuron in self._wiring.neurons.values() if neuron.activation.levels]
@@ -108,9 +115,7 @@ class _Search:
         if self._is_static:
             return [self._wiring.values(sample.point) for sample in self._trials.samples]
         steps = self._found.counterexample if isinstance(self._found, Checked) else ()
-        merged = ({**s.point, **s.units, **{earlier(n): v for n, v in (s.earlier or {}).items()}} for s in steps)
-        sources = {source for neuron in self._wiring.neurons.values() for source in neuron.weights}
-        return [values for values in merged if all(values.get(name) is not None for name in sources)]  # type: ignore[misc]
+        return list(self._wiring.run(step.point for step in steps))
 
     def _biases(self, neuron: Neuron, passes: Sequence[Point]) -> Iterator[Fraction]:
         """Biases that put the known inputs on either side of 0 in every way that is possible."""
@@ -128,11 +133,10 @@ class _Search:
         trials, slot = self._trials, (neuron.name, None)
         biases = dict.fromkeys(self._biases(neuron, passes))
         guesses = filter(trials.is_promising, (self._wiring.with_weights({slot: bias}) for bias in biases))
-        if not self._is_static or (
-            self._task.is_small and (neuron.activation.levels or not is_algebraic(self._wiring.terms().values()))
-        ):
+        is_smooth = not is_algebraic(activation.term for activation in self._rules.activations)
+        if not self._is_static or (self._task.is_small and (neuron.activation.levels or is_smooth)):
             return trials.first_right(guesses) is not None
-        with clock.attempt(_SECONDS_PER_FIT), suppress(Impossible):
+        with self._fitting(), suppress(Impossible):
             if not neuron.activation.levels:
                 return trials.fitted(self._wiring, [slot]) is not None
             guess = next(guesses, None)
@@ -173,7 +177,7 @@ class _Search:
         for activation in self._rules.output:
             outputs = wiring.with_neurons(replace(wiring.neurons[y], activation=activation) for y in wiring.outputs)
             with suppress(Impossible):
-                with clock.attempt(_SECONDS_PER_FIT):
+                with self._fitting():
                     if self._trials.is_right(outputs) or self._trials.fitted(outputs, slots):
                         return True
                 known = False
@@ -203,8 +207,10 @@ class _Search:
 
 
 def find_hints(part: Part, wiring: Wiring, found: Checked | Bounded) -> Iterator[Hint]:
-    """The cheap searches come first, since time may run out."""
+    """The cheap searches come first. Raises OutOfTime if any was not finished."""
     search = _Search(part, wiring, found)
     for hints in search.convention, search.boundary, search.transposed, search.sign, search.bias, search.output:
         with suppress(InputError, Undecided):
             yield from hints()
+    if search.was_cut_short:
+        raise clock.OutOfTime

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice, permutations
 
 from uatproof import clock
 from uatproof.algebra.exact import Undecided
@@ -20,11 +22,15 @@ from uatproof.grading.recognition import NotNeurons, find_neurons, used_units
 from uatproof.grading.task import Claim
 from uatproof.grading.wiring import Wiring
 from uatproof.model.evidence import Bounded, Checked
+from uatproof.model.expression import Unit
 from uatproof.model.network import Network, fresh_names
 from uatproof.model.pairing import pair_outputs
+from uatproof.provers.goal import Holds
 
-HINT_SECONDS = 5.0
+HINT_SECONDS = 8.0
 _EXPLAINING_SECONDS = 1.0
+_ORDERS = 24
+_OUTPUT = re.compile(r"y[0-9]*")
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,9 @@ def _form(part: Part, network: Network) -> _Form:
         wiring = find_neurons(network, part.rules)
     except NotNeurons as error:
         return _Form(None, [str(error)])
+    for unit in part.task.setting.network.hidden:
+        if unit.name not in wiring.neurons:
+            return _Form(None, [f"The problem speaks of {unit.name}, which has to be a unit of its own."])
     retuned = part.rules.other_conventions(wiring)
     wiring = wiring.with_neurons(retuned)
     if fault := next(part.rules.wrong_units(wiring), None):
@@ -50,14 +59,11 @@ def _form(part: Part, network: Network) -> _Form:
     return _Form(wiring, list(part.rules.wrong_architecture(wiring)), [neuron.name for neuron in retuned])
 
 
-def _with_our_outputs(part: Part, network: Network) -> tuple[Network, list[str]]:
-    ours, theirs = part.task.outputs, [unit.name for unit in network.outputs]
-    if tuple(theirs) == ours:
-        return network, []
-    order, notes = pair_outputs(theirs, part.task.setting.network)
+def _named_like_ours(part: Part, network: Network, outputs: Sequence[Unit]) -> Network:
+    ours = part.task.outputs
     displaced = fresh_names((unit.name for unit in network.hidden if unit.name in ours), [*network.names, *ours])
-    network = replace(network, outputs=tuple(network.outputs[i] for i in order))
-    return network.renamed(displaced | {theirs[i]: name for i, name in zip(order, ours)}), notes
+    network = replace(network, outputs=tuple(outputs))
+    return network.renamed(displaced | {unit.name: name for unit, name in zip(outputs, ours)})
 
 
 def _credit(part: Part, earned: Sequence[str], found: Checked | Bounded) -> Fraction:
@@ -71,7 +77,7 @@ def _credit(part: Part, earned: Sequence[str], found: Checked | Bounded) -> Frac
 class _Judge:
     def __init__(self, part: Part, network: Network, notes: Sequence[str]) -> None:
         self._part, self._task, self._network = part, part.task, network
-        self._notes = list(notes)
+        self._notes, self._order_is_open = list(notes), False
 
     def _marked(self, status: Status, reason: str, score: Fraction | None = None) -> PartMark:
         with clock.deadline(_EXPLAINING_SECONDS + max(clock.remaining(), 0)):
@@ -95,7 +101,7 @@ class _Judge:
     def _wrong(self, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
         hints: list[Hint] = []
         finished = False
-        with clock.attempt(HINT_SECONDS):
+        with clock.attempt(HINT_SECONDS), suppress(Undecided):
             for hint in find_hints(self._part, wiring, found):
                 hints.append(hint)  # One by one, to keep those found before time runs out.
             finished = clock.remaining() > 0
@@ -115,20 +121,39 @@ class _Judge:
                 return self._marked("undecided", f"The mark depends on the value that {names} is meant to have at 0.")
         if found.verdict == "unknown":
             return self._marked("undecided", f"It could be neither proved nor refuted: {found.reason}.")
+        if found.verdict == "refuted" and self._order_is_open and self._is_right_in_another_order():
+            return self._marked("undecided", "It does not say which output is which, and another order would be right.")
         if found.verdict == "refuted":
             return self._wrong(wiring, claim, found)
         return self._marked("correct", f"Proved: {self._task.statement}.", self._part.points)
 
-    def mark(self) -> PartMark:
-        count, wanted = len(self._network.outputs), len(self._task.outputs)
-        if count != wanted:
-            has = f"{counted(count, 'output')} ({listed(unit.name for unit in self._network.outputs)})"
-            fault = f"The network has {has}, but the problem asks for {wanted}."
-            if any(unit.name in self._task.outputs for unit in self._network.outputs) or count < wanted:
+    def _match_outputs(self) -> PartMark | None:
+        """Give the network the problem's outputs, or else a mark."""
+        network, ours = self._network, self._task.outputs
+        units, theirs = {unit.name: unit for unit in network.units}, [unit.name for unit in network.outputs]
+        is_explicit = all(map(_OUTPUT.fullmatch, theirs))
+        if units.keys() >= set(ours) and not (is_explicit and len(theirs) > len(ours)):
+            self._network = replace(network, outputs=tuple(units[name] for name in ours))
+        elif len(theirs) == len(ours):
+            order, notes = pair_outputs(theirs, self._task.setting.network)
+            self._network = _named_like_ours(self._part, network, [network.outputs[i] for i in order])
+            self._notes += notes
+            self._order_is_open = bool(notes) and not is_explicit
+        else:
+            fault = f"The network has {counted(len(theirs), 'output')} ({listed(theirs)}), not {len(ours)}."
+            if is_explicit:
                 return self._against_the_rules(_Form(None, [fault]), None, None)
-            return self._marked("undecided", f"{fault} It is not clear which is meant.")
-        self._network, notes = _with_our_outputs(self._part, self._network)
-        self._notes += notes
+            return self._marked("undecided", f"{fault} It is not clear which units are meant for {listed(ours)}.")
+        return None
+
+    def _is_right_in_another_order(self) -> bool:
+        orders = islice(permutations(self._network.outputs), 1, _ORDERS)
+        claims = (self._task.about(_named_like_ours(self._part, self._network, order)) for order in orders)
+        return any(isinstance(self._task.outcome(claim), Holds) for claim in claims)
+
+    def mark(self) -> PartMark:
+        if unmatched := self._match_outputs():
+            return unmatched
         try:
             claim = self._task.about(self._network)
             self._network = claim.setting.network

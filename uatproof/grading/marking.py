@@ -61,7 +61,7 @@ def _outcome(name: str, marked: PartMark) -> str:
     return f"{name} is {marked.status}, and earns {number_text(marked.score)}."
 
 
-def _among(part: Part, marks: Sequence[tuple[str, PartMark]]) -> PartMark:
+def _among(marks: Sequence[tuple[str, PartMark]], empty: Sequence[str]) -> PartMark:
     """One mark for several files.
 
     A proved answer stands beside a file that cannot be read, such as its own PDF. A wrong one does not, since the other
@@ -69,6 +69,8 @@ def _among(part: Part, marks: Sequence[tuple[str, PartMark]]) -> PartMark:
     """
     name, best = max(marks, key=lambda pair: (pair[1].score is not None, pair[1].status == "undecided"))
     others = [(other, marked) for other, marked in marks if marked is not best]
+    shown = [f"Shown here: {name}."] * (len(marks) + len(empty) > 1)
+    shown += [f"No answer was found in {listed(empty)}."] if empty else []
     differing = [
         marked
         for _, marked in others
@@ -77,9 +79,8 @@ def _among(part: Part, marks: Sequence[tuple[str, PartMark]]) -> PartMark:
     ]
     if differing and best.score is not None:
         reason = "\n".join(["The files do not earn the same mark.", *(_outcome(*pair) for pair in marks)])
-        return replace(best, status="undecided", score=None, reason=reason, notes=(f"Shown here: {name}.", *best.notes))
-    notes = [f"Shown here: {name}.", *(_outcome(*pair) for pair in others)] if others else []
-    return replace(best, notes=(*notes, *best.notes))
+        return replace(best, status="undecided", score=None, reason=reason, notes=(*shown, *best.notes))
+    return replace(best, notes=(*shown, *(_outcome(*pair) for pair in others), *best.notes))
 
 
 def _mark_part(part: Part, files: Sequence[File]) -> PartMark:
@@ -92,9 +93,7 @@ def _mark_part(part: Part, files: Sequence[File]) -> PartMark:
             empty.append((file[0], str(error)))
     if not marks:
         return _open(part, "unreadable", "\n".join(reason for _, reason in empty) or "No file was handed in.")
-    marked = _among(part, marks)
-    passed_over = [f"No answer was found in {listed(name for name, _ in empty)}."] if empty else []
-    return replace(marked, notes=(*marked.notes, *passed_over))
+    return _among(marks, [name for name, _ in empty])
 
 
 def mark(problem: Problem, files: Sequence[File], seconds: float) -> Mark:

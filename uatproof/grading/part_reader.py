@@ -91,6 +91,11 @@ def _given(field: Field, rules: Rules, task: Task) -> tuple[Neuron, ...]:
             wiring = find_neurons(replace(network, outputs=network.units), any_unit)
         except NotNeurons as error:
             raise InputError(str(error)) from None
+    for neuron in wiring.neurons.values():
+        allowed = rules.output if neuron.name in task.outputs else rules.hidden
+        if not any(map(neuron.activation.same_as, allowed)):
+            has = "linear" if neuron.activation.is_linear else neuron.activation.name
+            raise field.refuse(f"{neuron.name} is {has}. Write each given unit as {allowed[0].name} of its sum.")
     return tuple(wiring.neurons.values())
 
 
@@ -104,7 +109,7 @@ def _rules(fields: Mapping[str, Field], shape: tuple[Count, ...], task: Task, pl
     elif len(hidden) > 1:
         output = [hidden.pop()]
     else:
-        output = [hidden[0]] if hidden[0].levels else [hidden[0], LINEAR]
+        output = [hidden[0]] if hidden[0].term.values or hidden[0].is_linear else [hidden[0], LINEAR]
     if "at_zero" in fields and not any(activation.levels for activation in (*hidden, *output)):
         raise fields["at_zero"].refuse("only a threshold, such as step or sign, has a choice at 0. Delete this line.")
     rules = Rules(

@@ -182,11 +182,9 @@ class _Finder:
         return self._operation(node, args)
 
     def _refuse_other_formulas(self) -> None:
+        sources = {source for neuron in self._neurons.values() for source in neuron.weights}
         for unit in used_units(self._network):
-            needed = unit in self._outputs or any(
-                earlier(unit.name) in neuron.weights for neuron in self._neurons.values()
-            )
-            if needed and self._values[unit].row is None:
+            if (unit in self._outputs or earlier(unit.name) in sources) and self._values[unit].row is None:
                 lines = (n for n in postorder([unit], lambda n: self._values[n].row is not None) if isinstance(n, Unit))
                 first = next(line for line in lines if self._values[line].row is None)
                 allowed = " or ".join(dict.fromkeys(activation.name for activation in self._rules.activations))

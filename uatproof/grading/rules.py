@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain, pairwise
 
 from uatproof.algebra.identities import vanishes
 from uatproof.algebra.term import Real, Term, lift
@@ -141,9 +142,11 @@ class Rules:
         if self.weights is None and self.biases is None:
             return
         # Under a shape, an edge between neighbouring layers that is left out has the weight 0.
-        pairs = zip(wiring.layers, wiring.layers[1:]) if self.shape else ()
-        edges: list[Slot] = [(name, source) for sources, names in pairs for name in names for source in sources]
-        for slot in dict.fromkeys([*wiring.slots(), *edges]):
+        pairs = (
+            pairwise(wiring.layers) if self.shape and self.weights and not self.weights.contains(Fraction(0)) else ()
+        )
+        edges: Iterator[Slot] = ((name, source) for sources, names in pairs for name in names for source in sources)
+        for slot in chain(wiring.slots(), edges):
             value, allowed = wiring.weight(slot), self.values_for(slot)
             if allowed is not None and ((isinstance(value, Term) and not value.closed) or not allowed.contains(value)):
                 yield f"{place_of(slot).replace('the', 'The', 1)} is {exactly(value, 40)}, which is not in {allowed}."

@@ -34,7 +34,7 @@ Claim = Assertion | Approximation
 _SAMPLES = 27
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     """An input of the domain."""
 

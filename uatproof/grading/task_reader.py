@@ -24,7 +24,9 @@ from uatproof.model.specification import Specification, Table
 
 _READINGS = ("threshold", "tolerance", "round", "argmax")
 _LIMITS = ("at_most", "below", "norm")
-_FILE = re.compile(r"[^=\n]*\.[A-Za-z][A-Za-z0-9]+")
+_FILE = re.compile(r"[^=\n]*\.[A-Za-z][A-Za-z0-9]*")
+_EQUATION = re.compile(r"y *=(?!=)((?:(?!prev\(y\))[^;\n])*)")
+_DOMAIN = re.compile(r"[\[({rℝ]|bits|signs", re.IGNORECASE)
 _OUTPUT, _HIDDEN = re.compile(r"y\d*"), re.compile(r"h\d*")
 
 
@@ -68,12 +70,12 @@ class _Names:
         widths = (shape[0].exact, shape[-1].exact) if shape else (None, None)
         if isinstance(stated, Network):
             inputs, count = list(stated.inputs), len(stated.outputs)
-            self.outputs = self.outputs or [y.name for y in stated.outputs if count > 1 and _OUTPUT.fullmatch(y.name)]
-            self.outputs = self.outputs if "outputs" in fields or len(self.outputs) == count else []
+            self.outputs = self.outputs or [unit.name for unit in stated.outputs if count > 1]
         elif isinstance(stated, Table):
             width = len(self.inputs) or widths[0]
             count = len(stated.columns) - width if width else len(self.outputs) or widths[1] or 1
             inputs = list(stated.columns[: -1 if "argmax" in fields else -count])
+            self.outputs = self.outputs or list(stated.columns[-count:] if count > 1 and "argmax" not in fields else ())
         else:
             assert isinstance(stated, tuple)
             inputs, count = self._in_formulas(stated, kind == "satisfies", widths[0]), len(stated)
@@ -94,11 +96,20 @@ class _Names:
         return [f"x{i + 1}" for i in range(min(max(int(inputs[-1][1:10]), width or 0), limits.INPUTS))]
 
 
+def _domain(field: Field) -> Any:
+    """A list has a domain for each input, unless it is the two ends of an interval."""
+    domain = field.plain
+    is_ends = field.is_list and all(isinstance(end, str) and not _DOMAIN.match(end) for end in domain)
+    return f"[{', '.join(domain)}]" if is_ends else domain
+
+
 def read_task(fields: Mapping[str, Field], shape: tuple[Count, ...], place: str) -> Task:
     kind = _kind(fields, place)
     value: Any = file_in(fields[kind]) or fields[kind].plain
     if isinstance(value, list) and kind == "satisfies":
         value = " and ".join(f"({item.text})" for item in fields[kind].items())
+    elif isinstance(value, str) and kind != "satisfies" and (equation := _EQUATION.fullmatch(value)):
+        value = equation[1]
 
     def text(key: str) -> str | None:
         return fields[key].text if key in fields else None
@@ -111,7 +122,7 @@ def read_task(fields: Mapping[str, Field], shape: tuple[Count, ...], place: str)
         roles = {"an input": names.inputs, "a parameter": names.parameters, "an output": names.outputs}
         check_distinct({role: list(map(Name, group)) for role, group in roles.items()}, place)
         network = blank(names.inputs, names.hidden, names.outputs, names.parameters)
-        on, where = fields["on"].plain if "on" in fields else None, text("where")
+        on, where = _domain(fields["on"]) if "on" in fields else None, text("where")
         if isinstance(stated, Network) and not isinstance(value, Path):
             value = replace(stated, source="the problem's network")
         if kind == "target":

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 
 from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.logic import all_of, implies, negation
-from uatproof.algebra.term import Term, substitute, variable
+from uatproof.algebra.term import ONE, Real, Term, substitute, variable
 from uatproof.errors import InputError
 from uatproof.grading.parts import Part
 from uatproof.grading.rules import Integers
@@ -18,11 +17,12 @@ from uatproof.grading.task import Sample
 from uatproof.grading.wiring import Slot, Wiring
 from uatproof.model.domain import REALS, Axis, Space, integers
 from uatproof.model.evidence import Bounded, Checked
-from uatproof.provers.goal import Fails, Goal, Holds
+from uatproof.provers.goal import Fails, Goal, Holds, Outcome
 from uatproof.provers.smt import by_z3, exists_for_all
 from uatproof.provers.solver import GaveUp
 
-_ROUNDS = 12
+_ROUNDS = 24
+_SPARE_SAMPLES = 6
 _LARGEST_INTEGER = 1000
 
 
@@ -31,21 +31,30 @@ class Impossible(Exception):
 
 
 class Trials:
-    def __init__(self, part: Part, found: Checked | Bounded) -> None:
+    def __init__(self, part: Part, wiring: Wiring, found: Checked | Bounded) -> None:
         self._task, self._rules = part.task, part.rules
-        self.samples: list[Sample] = list(self._task.samples)
+        self.samples: list[Sample] = [] if wiring.is_recurrent else list(self._task.samples)
         """Inputs of the domain, those at which something has failed first."""
-        self._learn(found)
+        self._failed_runs: list[tuple[list[Point], list[list[Real]]]] = []
+        """Sequences, each with values along it that break the claim."""
+        self._learn(wiring, found)
 
-    def _learn(self, found: Checked | Bounded | Fails) -> bool:
+    def _trace(self, wiring: Wiring, sequence: Sequence[Point]) -> list[list[Real]]:
+        return [[values[unit.name] for unit in self._task.setting.network.units] for values in wiring.run(sequence)]
+
+    def _learn(self, wiring: Wiring, found: Checked | Bounded | Fails) -> None:
+        if isinstance(found, Checked) and found.recurrent:
+            if sequence := [step.point for step in found.counterexample]:
+                self._failed_runs.append((sequence, self._trace(wiring, sequence)))
+            return
         point = found.point if isinstance(found, Fails) else self._task.failing_point(found)
-        if point is None or (sample := self._task.sample(point)) is None:
-            return False
-        self.samples = [sample, *(other for other in self.samples if other.point != sample.point)]
-        return True
+        if point is not None and (sample := self._task.sample(point)):
+            self.samples = [sample, *(other for other in self.samples if other.point != sample.point)]
 
     def is_promising(self, wiring: Wiring) -> bool:
         """Whether it obeys the rules, and is right at the known inputs."""
+        if any(self._trace(wiring, sequence) == trace for sequence, trace in self._failed_runs):
+            return False
         with suppress(Undecided):
             for i, sample in enumerate(self.samples):
                 if not exact.holds(sample.demand, wiring.values(sample.point)):
@@ -59,20 +68,14 @@ class Trials:
             return False
         with suppress(InputError, Undecided):
             outcome = self._task.outcome(self._task.about(wiring.network()))
-            if isinstance(outcome, Fails | Bounded):
-                self._learn(outcome)
+            if isinstance(outcome, Fails | Checked | Bounded):
+                self._learn(wiring, outcome)
             clock.tick()
             return isinstance(outcome, Holds)
         return False
 
     def first_right(self, wirings: Iterable[Wiring]) -> Wiring | None:
         return next(filter(self.is_right, wirings), None)
-
-    def _demand(self, wiring: Wiring, slots: Sequence[Slot]) -> Term:
-        """The claim's condition, in the inputs and in one unknown for each slot."""
-        assert self._task.demand is not None
-        unknown = wiring.with_weights({slot: variable(str(slot)) for slot in slots})
-        return substitute([self._task.demand], unknown.terms())[0]
 
     def _axis(self, slot: Slot) -> Axis:
         allowed = self._rules.values_for(slot)
@@ -84,30 +87,41 @@ class Trials:
         z3 proposes weights that are right at the known inputs, and each failed proof adds an input. If there are none
         for these few inputs, then there are none for the whole domain.
         """
-        demand = self._demand(wiring, slots)
+        unknown, demands = _with_unknowns(wiring, slots), dict[Sample, Term]()
         allowed, free = (Space({str(slot): axis(slot) for slot in slots}) for axis in (self._axis, lambda _: REALS))
         for _ in range(_ROUNDS):
-            known = len(self.samples)
-            missed = negation(all_of(substitute([demand], sample.point)[0] for sample in self.samples))
-            proposal = by_z3(Goal(allowed, missed))
-            if isinstance(proposal, Holds) and (allowed == free or isinstance(by_z3(Goal(free, missed)), Holds)):
+            fresh = [sample for sample in self.samples[: len(slots) + _SPARE_SAMPLES] if sample not in demands]
+            if not fresh:
+                break
+            demands |= {sample: substitute([sample.demand], unknown.values(sample.point))[0] for sample in fresh}
+            missed = negation(all_of(demands.values()))
+            proposal = _solved(Goal(allowed, missed))
+            if isinstance(proposal, Holds) and (allowed == free or isinstance(_solved(Goal(free, missed)), Holds)):
                 raise Impossible
             if not isinstance(proposal, Fails):
                 break
             if self.is_right(changed := _with_values(wiring, slots, proposal.point)):
                 return changed
-            if len(self.samples) == known:
-                break
         return None
 
     def solved(self, wiring: Wiring, slot: Slot) -> Wiring | None:
         """The answer made right by changing one weight, which may have to hit a boundary exactly."""
-        demand = implies(self._task.assumed, self._demand(wiring, [slot]))
+        assert self._task.demand is not None
+        terms = _with_unknowns(wiring, [slot]).values({name: variable(name) for name in self._task.setting.names})
+        demand = implies(self._task.assumed, substitute([self._task.demand], terms)[0])
         with suppress(GaveUp, Undecided):
             if values := exists_for_all([str(slot)], self._task.setting.space, demand):
                 return self.first_right([_with_values(wiring, [slot], values)])
         return None
 
 
+def _solved(goal: Goal) -> Outcome:
+    return Holds("rewriting") if goal.condition is ONE else by_z3(goal)
+
+
+def _with_unknowns(wiring: Wiring, slots: Sequence[Slot]) -> Wiring:
+    return wiring.with_weights({slot: variable(str(slot)) for slot in slots})
+
+
 def _with_values(wiring: Wiring, slots: Sequence[Slot], values: Point) -> Wiring:
-    return wiring.with_weights({slot: values.get(str(slot), Fraction(0)) for slot in slots})
+    return wiring.with_weights({slot: values[str(slot)] for slot in slots})

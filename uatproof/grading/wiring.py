@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from uatproof.algebra import exact
 from uatproof.algebra.exact import Point
-from uatproof.algebra.term import Real, Term, plain, total, variable
+from uatproof.algebra.term import Real, Term, plain, substitute
 from uatproof.clock import tick
 from uatproof.grading.activations import Activation
 from uatproof.model import unlowering
@@ -36,7 +35,7 @@ def present(source: str) -> str:
 
 
 def _value(weight: Real, point: Point) -> Real:
-    return exact.evaluate([weight], point)[0] if isinstance(weight, Term) and not weight.closed else weight
+    return plain(substitute([weight], point)[0]) if isinstance(weight, Term) else weight
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,8 @@ class Neuron:
     def pre_activation(self, values: Point) -> Real:
         z = _value(self.bias, values)
         for source, weight in self.weights.items():
-            if values[source] != 0:
-                z = z + _value(weight, values) * values[source]
+            if (value := values[source]) != 0:
+                z = z + (_value(weight, values) if value == 1 else _value(weight, values) * value)
         return plain(z) if isinstance(z, Term) else z
 
     def written_sum(self, units: Mapping[str, Expr]) -> Expr:
@@ -122,20 +121,19 @@ class Wiring:
         return replace(self, neurons=neurons)
 
     def values(self, point: Point) -> dict[str, Real]:
-        """The point, with the value of each neuron there. The network is not recurrent."""
+        """The point, with the value of each neuron there: a term, if it depends on an unknown."""
         values = dict(point)
         for name, neuron in self.neurons.items():
             tick()
             values[name] = neuron.activation.at(neuron.pre_activation(values), point)
         return values
 
-    def terms(self) -> dict[str, Term]:
-        """Each neuron as a term in the inputs. The network is not recurrent."""
-        terms = {name: variable(name) for name in self.inputs}
-        for name, neuron in self.neurons.items():
-            z = total([neuron.bias, *(terms[source] * weight for source, weight in neuron.weights.items())])
-            terms[name] = neuron.activation.of_term(z)
-        return {name: terms[name] for name in self.neurons}
+    def run(self, sequence: Iterable[Point]) -> Iterator[dict[str, Real]]:
+        """The values at each step of a sequence, with those that prev() gives."""
+        values: dict[str, Real] = dict.fromkeys([*self.inputs, *self.neurons], _0)
+        for point in sequence:
+            values = self.values({**point, **{earlier(name): values[name] for name in (*self.inputs, *self.neurons)}})
+            yield values
 
     def network(self) -> Network:
         units: dict[str, Unit] = {}
