@@ -10,23 +10,29 @@ PROVED  y = x1 and x2 on {0,1}^2
 """
 
 from uatproof import constructions
+from uatproof.api.certificates import RecheckResult, recheck
+from uatproof.api.figures import plot_errors
 from uatproof.api.making import ApproximateResult, NetworkResult, SeparatesResult, SmallestResult, separates, smallest
 from uatproof.api.networks import Network, network
 from uatproof.api.proving import bound, check, collapse, pieces, solve
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, Result, SolveResult
-from uatproof.api.statements import proved, refuted
+from uatproof.api.statements import illustrate, proved, refuted
 from uatproof.building import approximate, build
 from uatproof.errors import InputError, RoundingWarning
+from uatproof.grading.classes.results import GradeResult
+from uatproof.grading.grade import grade
 
 __all__ = [
     "ApproximateResult",
     "BoundResult",
     "CheckResult",
     "CollapseResult",
+    "GradeResult",
     "InputError",
     "Network",
     "NetworkResult",
     "PiecesResult",
+    "RecheckResult",
     "Result",
     "RoundingWarning",
     "SeparatesResult",
@@ -38,9 +44,13 @@ __all__ = [
     "check",
     "collapse",
     "constructions",
+    "grade",
+    "illustrate",
     "network",
     "pieces",
+    "plot_errors",
     "proved",
+    "recheck",
     "refuted",
     "separates",
     "smallest",

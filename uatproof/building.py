@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from uatproof import clock, constructions, limits
 from uatproof.api import arguments
@@ -14,6 +14,7 @@ from uatproof.api.blank import blank_network
 from uatproof.api.calls import Call
 from uatproof.api.making import ApproximateResult, NetworkResult
 from uatproof.api.networks import model_of, unwrapped
+from uatproof.api.outputs import Files
 from uatproof.errors import InputError, listed, quoted, suggestion
 from uatproof.formats.files import read_specification
 from uatproof.formats.layer_file import activation_text, read_activation
@@ -22,6 +23,10 @@ from uatproof.model.evidence import Approximated, Evidence
 from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.render import making
 from uatproof.render.verdicts import Report
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 
 KINDS: dict[str, Callable[..., constructions.Construction]] = {
     name: function
@@ -46,7 +51,8 @@ def build(
     >>> build("parity", 3).verdict
     'proved'
     """
-    call, function = Call(timeout, progress), KINDS.get(str(kind).lower().replace("-", "_"))
+    files = {name: options.pop(name) for name in options.keys() & Files.__annotations__.keys()}
+    call, function = Call(timeout, progress, files, [*values]), KINDS.get(str(kind).lower().replace("-", "_"))
     if function is None:
         raise InputError(
             f"unknown kind {quoted(kind)}.{suggestion(str(kind), KINDS)} The kinds are {listed(KINDS, 99)}."
@@ -56,11 +62,13 @@ def build(
             construction = function(*values, **options)
     except clock.OutOfTime:
         unmade = Evidence("unknown", reason=f"{OUT_OF_TIME} before the network was made")
-        return NetworkResult(Finding(None, unmade), partial(Report, f"the {kind} network meets its claim"), None, {})
+        return call.written(
+            NetworkResult(Finding(None, unmade), partial(Report, f"the {kind} network meets its claim"), None, {})
+        )
     proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
     report = replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
     fields = {name: value for name, value in proof._fields.items() if value is not None}
-    return NetworkResult(proof._finding, lambda: report, network, fields)
+    return call.written(NetworkResult(proof._finding, lambda: report, network, fields))
 
 
 def approximate(
@@ -74,6 +82,7 @@ def approximate(
     method: str = "fit",
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> ApproximateResult:
     """Find a small network whose certified error is within a tolerance, or prove that none of its shape is.
 
@@ -82,7 +91,7 @@ def approximate(
     >>> approximate(target="x^2", on="[0,1]", within=0.01).hidden
     4
     """
-    call, axes = Call(timeout, progress), arguments.axes(on)
+    call, axes = Call(timeout, progress, files, [target]), arguments.axes(on)
     most, layers = arguments.count(width, "--width"), arguments.count(depth, "--depth") or 1
     if within is None and most is None:
         raise InputError("say what is wanted, with --within, --width or both.")
@@ -112,4 +121,4 @@ def approximate(
         return model_of(KINDS[method](target, on=on, pieces=pieces).network)
 
     found = call.prove(partial(approximating.approximate, wanted, None if method == "fit" else textbook), Approximated)
-    return ApproximateResult(wanted, found, partial(making.approximated, wanted, found))
+    return call.written(ApproximateResult(wanted, found, partial(making.approximated, wanted, found)))

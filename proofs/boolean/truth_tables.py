@@ -37,9 +37,3 @@ for a, b, c, d in product((0, 1), repeat=4):
 
 # The price is the size. At 20 inputs a table has over a million rows, and half of them may need a detector.
 assert 2**20 == 1_048_576
-try:
-    lookup("parity(x)", inputs=20)
-except up.InputError as refusal:
-    assert f"{2**19 + 1:,} units" in str(refusal)
-else:
-    raise AssertionError("a network of half a million units was built")

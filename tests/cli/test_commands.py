@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from uatproof import cli
 from uatproof.api import proving
 
 COMMANDS = ["check", "collapse", "bound", "solve", "pieces", "separates", "smallest", "approximate", "build", "show"]
@@ -21,17 +20,6 @@ ENDLESS = [
     "--gap",
     "1e-40",
 ]
-
-
-@pytest.fixture
-def uatproof(capsys, monkeypatch):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["uatproof", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -66,7 +54,7 @@ def test_bad_input_exits_2(uatproof, arguments, words):
 
 
 def test_a_crash_is_not_a_verdict(uatproof, monkeypatch):
-    monkeypatch.setattr(proving.checking, "check", lambda claim: 1 / 0)
+    monkeypatch.setattr(proving.checking, "check", lambda *_: 1 / 0)
     code, out, err = uatproof("check", "y = x", "--equals", "x")
     assert (code, out) == (3, "") and "bug in uatproof" in err
 
@@ -79,7 +67,8 @@ def test_control_characters_stay_text(uatproof, tmp_path):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_examples_in_the_help_work(uatproof, command):
+def test_the_examples_in_the_help_work(uatproof, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     examples = uatproof(command, "--help")[1].partition("Examples:")[2].strip().splitlines()
     assert examples
     assert [line for line in examples if uatproof(*shlex.split(line)[1:])[0]] == []

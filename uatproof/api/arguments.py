@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from typing import Any
 
 from uatproof.algebra import exact
 from uatproof.algebra.term import Real
 from uatproof.api.networks import model_of, unwrapped
-from uatproof.errors import InputError, quoted
+from uatproof.errors import InputError, listed, quoted
 from uatproof.formats.files import read_specification
 from uatproof.formats.layer_file import layer_fields, read_activation
 from uatproof.formats.objects import as_domain, as_formula, as_lists, as_real, comes_from
@@ -42,6 +42,13 @@ def whole_number(value: Any, option: str, least: int = 1) -> int:
 
 def count(value: Any, option: str, least: int = 1) -> int | None:
     return None if value is None else whole_number(value, option, least)
+
+
+def method(name: Any, known: Collection[str]) -> str | None:
+    word = None if name is None else str(name).strip().lower()
+    if word is not None and word not in known:
+        raise InputError(f"unknown method {quoted(name)}. Choose among {listed(known)}.", "--method")
+    return word
 
 
 def _at_most_one(options: Mapping[str, Any]) -> str | None:

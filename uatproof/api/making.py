@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from uatproof import limits
 from uatproof.api import arguments
@@ -23,6 +23,11 @@ from uatproof.provers import separation
 from uatproof.provers.making import smallest as minimising
 from uatproof.render import making
 from uatproof.render.verdicts import Report
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from uatproof.api.outputs import Files
 
 
 class NetworkResult(Result):
@@ -99,6 +104,7 @@ def smallest(
     at_most: int | None = None,
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> SmallestResult:
     """Find a threshold network with the fewest units in its one hidden layer, and prove that fewer cannot do.
 
@@ -107,15 +113,17 @@ def smallest(
     >>> smallest(equals="x1 xor x2").hidden
     2
     """
-    call, specification = Call(timeout, progress), read_specification(unwrapped(equals), "--equals")
+    call, specification = Call(timeout, progress, files, [equals]), read_specification(unwrapped(equals), "--equals")
     count, limit = arguments.count(inputs, "--inputs"), arguments.count(max_weight, "--max-weight")
     enough, axes = arguments.count(at_most, "--at-most", 0), arguments.axes(on)
     blank = blank_network(specification, count or (len(axes) if axes and len(axes) > 1 else None), "--equals")
     comparison = compare_with(blank, specification, axes, arguments.condition(where), "--equals")
     claim = Fewest(comparison.setting, as_numbers(comparison)[0], comparison.text, limit, enough)
     found = call.prove(partial(minimising.smallest, claim.setting, claim.target, limit, enough), Smallest)
-    return SmallestResult(
-        claim, found, partial(making.smallest, comparison.setting, comparison.text, found, limit, enough)
+    return call.written(
+        SmallestResult(
+            claim, found, partial(making.smallest, comparison.setting, comparison.text, found, limit, enough)
+        )
     )
 
 
@@ -127,13 +135,17 @@ def separates(
     where: Any = None,
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> SeparatesResult:
     """Prove that a first layer's outputs determine a target. If they do not, no later layers can repair it.
 
     >>> len(separates("h = step(x1 + x2 - 0.5)", equals="x1 xor x2").points)
     2
     """
-    call, specification = Call(timeout, progress), read_specification(unwrapped(equals), "--equals")
+    call, specification = (
+        Call(timeout, progress, files, [net, equals]),
+        read_specification(unwrapped(equals), "--equals"),
+    )
     count = len(specification) if isinstance(specification, tuple) else len(getattr(specification, "outputs", "y"))
     comparison = compare_with(
         model_of(net), specification, arguments.axes(on), arguments.condition(where), "--equals", count
@@ -141,4 +153,6 @@ def separates(
     found = call.prove(partial(separation.separates, comparison.setting, comparison.values), Separated)
     report = partial(making.separated, comparison.setting, comparison.text, found)
     claim = Separation(comparison.setting, tuple(comparison.values), comparison.text)
-    return SeparatesResult(Finding(claim, found), report, {"points": [one.point for one in found.pair] or None})
+    return call.written(
+        SeparatesResult(Finding(claim, found), report, {"points": [one.point for one in found.pair] or None})
+    )

@@ -12,6 +12,7 @@ from typing import Any
 from uatproof.algebra import exact
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.term import Real, variable
+from uatproof.api.pages import Shown
 from uatproof.api.values import public
 from uatproof.errors import InputError, counted, listed, printable
 from uatproof.formats.files import read_network, save_network
@@ -24,13 +25,17 @@ from uatproof.model.specification import setting_for
 from uatproof.render.claims import describe
 
 
-class Network:
+class Network(Shown):
     """An exact, immutable network. Make one with ``uatproof.network``."""
 
     __module__ = "uatproof"
 
     def __init__(self, _model: model.Network) -> None:
         self._model = _model
+
+    @property
+    def _subject(self) -> model.Network:
+        return self._model
 
     @property
     def inputs(self) -> tuple[str, ...]:

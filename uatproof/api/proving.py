@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from uatproof import limits
 from uatproof.api import arguments
@@ -16,7 +16,13 @@ from uatproof.provers import check as checking
 from uatproof.provers import collapse as collapsing
 from uatproof.provers import pieces as splitting
 from uatproof.provers import solve as solving
+from uatproof.provers.decide import METHODS
 from uatproof.render import verdicts
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from uatproof.api.outputs import Files
 
 
 def check(
@@ -30,8 +36,10 @@ def check(
     tolerance: Any = None,
     round: bool = False,
     argmax: bool = False,
+    method: str | None = None,
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> CheckResult:
     """Prove that a network equals a specification, or satisfies a condition, at every input of a domain.
 
@@ -42,11 +50,11 @@ def check(
     >>> check("y = step(x)", equals="x > 0", on="reals").counterexample
     {'x': Fraction(0, 1)}
     """
-    call = Call(timeout, progress)
+    call = Call(timeout, progress, files, [net, equals])
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
-    found = call.prove(partial(checking.check, claim), Checked)
-    return CheckResult(claim, found, partial(verdicts.checked, claim, found))
+    found = call.prove(partial(checking.check, claim, arguments.method(method, METHODS)), Checked)
+    return call.written(CheckResult(claim, found, partial(verdicts.checked, claim, found)))
 
 
 def solve(
@@ -62,17 +70,18 @@ def solve(
     argmax: bool = False,
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> SolveResult:
     """Find the values of the parameters for which ``check`` would prove the claim, or prove that there are none.
 
     >>> solve("parameters: b; y = step(x1 + x2 + b)", equals="x1 and x2").values
     '[-2, -1)'
     """
-    call = Call(timeout, progress)
+    call = Call(timeout, progress, files, [net, equals])
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(solving.solve, claim), Solved)
-    return SolveResult(claim, found, partial(verdicts.solved, claim, found))
+    return call.written(SolveResult(claim, found, partial(verdicts.solved, claim, found)))
 
 
 def collapse(
@@ -82,6 +91,7 @@ def collapse(
     to_unit: bool = False,
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> CollapseResult:
     """Prove that a network is a polynomial, if its activations are; and otherwise that it is affine on the domain.
 
@@ -91,14 +101,16 @@ def collapse(
     >>> result.degree, result.degree_bound, result.polynomials
     (1, 2, [{'1': Fraction(4, 1)}])
     """
-    call = Call(timeout, progress)
+    call = Call(timeout, progress, files, [net])
     if layers := arguments.symbolic_matrices(net):
         found = call.prove(partial(collapsing.collapse_matrices, layers), Collapsed)
-        return CollapseResult(Stack(layers), found, partial(verdicts.collapsed_matrices, found, len(layers)))
+        return call.written(
+            CollapseResult(Stack(layers), found, partial(verdicts.collapsed_matrices, found, len(layers)))
+        )
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(collapsing.collapse, setting, to_unit=to_unit), Collapsed)
-    return CollapseResult(
-        Collapse(setting, to_unit), found, partial(verdicts.collapsed, setting, found, to_unit=to_unit)
+    return call.written(
+        CollapseResult(Collapse(setting, to_unit), found, partial(verdicts.collapsed, setting, found, to_unit=to_unit))
     )
 
 
@@ -114,6 +126,7 @@ def bound(
     norm: Any = "sup",
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> BoundResult:
     """Enclose the error of a network against a target, or prove that it is at most, or below, a limit.
 
@@ -124,12 +137,12 @@ def bound(
     >>> bool(bound("y = x", target="sin(x)", on="[0,1]", at_most=0.16))
     True
     """
-    call = Call(timeout, progress)
+    call = Call(timeout, progress, files, [net, target])
     claim = arguments.approximation(net, target, on, where, {"--at-most": at_most, "--below": below}, gap, norm)
     from uatproof.provers import bound as bounding  # It needs NumPy, which the other commands can do without.
 
     found = call.prove(partial(bounding.bound, claim), Bounded)
-    return BoundResult(claim, found, partial(verdicts.bounded, claim, found))
+    return call.written(BoundResult(claim, found, partial(verdicts.bounded, claim, found)))
 
 
 def pieces(
@@ -138,6 +151,7 @@ def pieces(
     on: Any = "reals",
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
+    **files: Unpack[Files],
 ) -> PiecesResult:
     """The exact breakpoints, slopes and number of linear pieces of a network of one input.
 
@@ -145,7 +159,7 @@ def pieces(
     >>> result.count, result.breakpoints, result.slopes
     (2, [Fraction(1, 2)], [Fraction(2, 1), Fraction(-2, 1)])
     """
-    call = Call(timeout, progress)
+    call = Call(timeout, progress, files, [net])
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(splitting.pieces, setting), Pieced)
-    return PiecesResult(setting, found, partial(verdicts.pieced, setting, found))
+    return call.written(PiecesResult(setting, found, partial(verdicts.pieced, setting, found)))

@@ -6,9 +6,10 @@ import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from uatproof.algebra.logic import compare
+from uatproof.api.pages import Shown
 from uatproof.api.statements import Statement, announce
 from uatproof.api.values import as_json, public
 from uatproof.errors import InputError
@@ -18,6 +19,9 @@ from uatproof.model.evidence import Bounded, Checked, Collapsed, Monomials, Piec
 from uatproof.model.unlowering import exactly
 from uatproof.render.values import affine_parts, union
 from uatproof.render.verdicts import Report
+
+if TYPE_CHECKING:
+    from uatproof.render.typesetting.steps import Step
 
 T = TypeVar("T")
 
@@ -39,7 +43,7 @@ class Field(Generic[T]):
         raise AttributeError("a result cannot be changed")
 
 
-class Result:
+class Result(Shown):
     """A verdict with its evidence. It is true only if proved, and prints as the command line would."""
 
     __module__ = "uatproof"
@@ -62,6 +66,15 @@ class Result:
     @cached_property
     def _report(self) -> Report:
         return self._make_report()
+
+    @property
+    def _subject(self) -> Finding:
+        return self._finding
+
+    def _steps(self, style: Any) -> list[Step]:
+        from uatproof.render.typesetting.steps import Paragraph
+
+        return super()._steps(style) if self._finding.claim else [Paragraph([line]) for line in repr(self).splitlines()]
 
     @property
     def claim(self) -> str:

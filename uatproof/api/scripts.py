@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uatproof.api.statements import Statement, listening
+from uatproof.api.statements import Event, Statement, listening
 from uatproof.errors import InputError, suggestion
 
 
@@ -38,9 +38,14 @@ def find_scripts(paths: Iterable[Path]) -> list[Path]:
 @dataclass
 class ScriptRun:
     path: Path
-    statements: list[Statement] = field(default_factory=list)
+    events: list[tuple[tuple[int, ...], Event]] = field(default_factory=list)
+    """Each with the lines of the script that were running, from the outermost call inward."""
     error: str = ""
     """Why the script stopped early, or proves nothing."""
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [event for _, event in self.events if isinstance(event, Statement)]
 
     @property
     def complaints(self) -> list[str]:
@@ -57,10 +62,13 @@ def run_script(path: Path, on_statement: Callable[[Statement], None] = lambda _:
     """Run a script as Python would, noting each claim that it states or tests."""
     run = ScriptRun(path)
 
-    def note(statement: Statement) -> None:
-        if statement.stated or all(earlier.result is not statement.result for earlier in run.statements):
-            run.statements.append(statement)
-            on_statement(statement)
+    def note(event: Event) -> None:
+        if isinstance(event, Statement) and not event.stated and any(s.result is event.result for s in run.statements):
+            return
+        lines = (line for frame, line in traceback.walk_stack(None) if frame.f_code.co_filename == str(path))
+        run.events.append((tuple(lines)[::-1], event))
+        if isinstance(event, Statement):
+            on_statement(event)
 
     search_path = list(sys.path)
     sys.path.insert(0, str(path.resolve().parent))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from uatproof.model.evidence import Verdict
 
@@ -17,6 +17,9 @@ class Outcome(Protocol):
 
     @property
     def claim(self) -> str: ...
+
+    @property
+    def method(self) -> str | None: ...
 
 
 R = TypeVar("R", bound=Outcome)
@@ -39,11 +42,19 @@ class Statement:
         return f"{title}expected {self.stated or 'a verdict'}, but it is {self.result.verdict}\n{self.result}"
 
 
-_listener: ContextVar[Callable[[Statement], None] | None] = ContextVar("listener", default=None)
+@dataclass(frozen=True)
+class Illustration:
+    subject: Any
+    """A network, or a matplotlib figure."""
+    caption: str
+
+
+Event = Statement | Illustration
+_listener: ContextVar[Callable[[Event], None] | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def listening(listener: Callable[[Statement], None]) -> Iterator[None]:
+def listening(listener: Callable[[Event], None]) -> Iterator[None]:
     """Within the block, statements go to the listener, and one that does not stand raises nothing."""
     token = _listener.set(listener)
     try:
@@ -52,10 +63,10 @@ def listening(listener: Callable[[Statement], None]) -> Iterator[None]:
         _listener.reset(token)
 
 
-def announce(statement: Statement) -> bool:
-    """Whether a listener took the statement."""
+def announce(event: Event) -> bool:
+    """Whether a listener took it."""
     if listener := _listener.get():
-        listener(statement)
+        listener(event)
     return listener is not None
 
 
@@ -89,3 +100,16 @@ def refuted(result: R, title: str = "") -> R:
     """
     __tracebackhide__ = True
     return _state(result, "refuted", title)
+
+
+def illustrate(subject: Any, caption: str = "") -> None:
+    """Put a network in its three views, or a matplotlib figure, into the notes that ``uatproof run --latex`` makes.
+
+    Outside those notes it does nothing.
+
+    >>> import uatproof as up
+    >>> up.illustrate(up.network("y = step(x1 + x2 - 1.5)"), "The AND gate.")
+    """
+    if not hasattr(subject, "savefig") and not hasattr(subject, "widths"):
+        raise TypeError("illustrate() takes a network or a figure, such as result.plot(), and then a caption")
+    announce(Illustration(subject, caption))

@@ -2,42 +2,32 @@
 
 import inspect
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
-from uatproof import building, limits
+from uatproof import building
 from uatproof.api import making
-from uatproof.api.results import Result
+from uatproof.cli.answering import answering, proving_command
 from uatproof.cli.options import (
-    Json,
     On,
     Output,
-    Timeout,
     Where,
-    check_output,
     command_group,
     examples,
-    finish,
     text_option,
 )
-from uatproof.cli.terminal import progress_bar
 
 app = typer.Typer()
 
 
-def _make(
-    make: Callable[..., Result], *values: Any, output: Path | None, as_json: bool, timeout: float, **options: Any
-) -> None:
-    check_output(output)
-    with progress_bar(timeout):
-        result = make(*values, timeout=timeout, **options)
-    finish(result, as_json, output)
-
-
-@app.command(epilog=examples('smallest --equals "x1 xor x2"', 'smallest --equals "majority(x)" --inputs 5 --on signs'))
-def smallest(
+@proving_command(
+    app,
+    making.smallest,
+    examples('smallest --equals "x1 xor x2"', 'smallest --equals "majority(x)" --inputs 5 --on signs'),
+)
+def _smallest(
     equals: Annotated[str, text_option("--equals", "SPEC", "A formula, a .csv table or a network.")],
     inputs: Annotated[int | None, text_option("--inputs", "N", "How many inputs x stands for.")] = None,
     on: On = None,
@@ -47,28 +37,19 @@ def smallest(
     ] = None,
     at_most: Annotated[int | None, text_option("--at-most", "K", "Claim only that K hidden units are enough.")] = None,
     output: Output = None,
-    timeout: Timeout = limits.DEFAULT_SECONDS,
-    as_json: Json = False,
 ) -> None:
     """Find the threshold network with the fewest hidden units."""
-    options = {
-        "equals": equals,
-        "inputs": inputs,
-        "on": on,
-        "where": where,
-        "max_weight": max_weight,
-        "at_most": at_most,
-    }
-    _make(making.smallest, output=output, as_json=as_json, timeout=timeout, **options)
 
 
-@app.command(
-    epilog=examples(
+@proving_command(
+    app,
+    building.approximate,
+    examples(
         'approximate --target "x^2" --on "[0,1]" --within 1e-3',
         'approximate --target "sin(x)" --on "[0,pi]" --width 3 --activation tanh',
-    )
+    ),
 )
-def approximate(
+def _approximate(
     target: Annotated[str, text_option("--target", "FORMULA", "A function of one or two inputs.")],
     on: Annotated[str, text_option("--on", "BOX", "Such as [0,1], or [0,1]x[-1,1].")],
     within: Annotated[str | None, text_option("--within", "E", "The largest error allowed.")] = None,
@@ -81,31 +62,20 @@ def approximate(
         str, typer.Option("--method", metavar="NAME", help="fit, interpolant, pulses, sigmoids or bumps.")
     ] = "fit",
     output: Output = None,
-    timeout: Timeout = limits.DEFAULT_SECONDS,
-    as_json: Json = False,
 ) -> None:
     """Find a small network whose certified error meets a tolerance."""
-    options = {"target": target, "on": on, "within": within, "width": width, "activation": activation, "depth": depth}
-    _make(building.approximate, output=output, as_json=as_json, timeout=timeout, method=method, **options)
 
 
 def _command(kind: str, function: Callable[..., Any]) -> Callable[..., None]:
     """A command with the construction's parameters: the positional ones as arguments, the others as options."""
-
-    def command(**options: Any) -> None:
-        _make(building.build, kind, **options)
-
     keyword, parameters = inspect.Parameter.KEYWORD_ONLY, []
     for parameter in inspect.signature(function).parameters.values():
         kinds: Any = {"int": int, "bool": bool}.get(str(parameter.annotation).partition(" ")[0], str)
         flag = f"--{parameter.name.replace('_', '-')}"
         role = typer.Option(flag) if parameter.kind is keyword else typer.Argument()
         parameters.append(parameter.replace(kind=keyword, annotation=Annotated[kinds, role]))
-    shared = [("output", Output, None), ("timeout", Timeout, limits.DEFAULT_SECONDS), ("as_json", Json, False)]
-    parameters += [inspect.Parameter(name, keyword, annotation=kinds, default=value) for name, kinds, value in shared]
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return command
+    parameters.append(inspect.Parameter("output", keyword, annotation=Output, default=None))
+    return answering(partial(building.build, kind), parameters)
 
 
 @app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

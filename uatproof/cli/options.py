@@ -1,18 +1,14 @@
-"""The options that commands share, and how a result is printed."""
+"""The options that commands share."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from uatproof.api.making import NetworkResult
 from uatproof.api.results import Result
 from uatproof.cli.terminal import say
-from uatproof.errors import InputError
-from uatproof.formats.files import SAVED_ENDINGS
-
-_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
 
 
 def examples(*lines: str) -> str:
@@ -55,24 +51,21 @@ Threshold = Annotated[str | None, text_option("--threshold", "T", "Read an outpu
 Tolerance = Annotated[str | None, text_option("--tolerance", "E", "Let each output be off by at most E.")]
 Round = Annotated[bool, typer.Option("--round", help="Read an output as the nearest integer.")]
 Argmax = Annotated[bool, typer.Option("--argmax", help="Read the outputs as the position of the largest, from 0.")]
+Method = Annotated[str | None, text_option("--method", "NAME", "Use only this method, such as z3.")]
 Timeout = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="After this long, answer unknown.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-
-
+Latex = Annotated[Path | None, text_option("--latex", "FILE", "Write the derivation: .tex, .pdf or .md.")]
+Fragment = Annotated[bool, typer.Option("--fragment", help="Make the .tex a fragment for \\input.")]
+Style = Annotated[Path | None, text_option("--style", "FILE", "A YAML file of your course's notation.")]
+Plot = Annotated[Path | None, text_option("--plot", "FILE", "Draw a figure: .pdf, .svg or .png.")]
+Figure = Annotated[str | None, text_option("--figure", "KIND", "Which figure, such as diagram, regions or error.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="NET", help="Save the network: .net, .yaml, .json or .onnx.")
 ]
 
 
-def finish(result: Result, as_json: bool, output: Path | None = None) -> None:
-    """Print the result, save its network if that is asked for, and exit with the verdict."""
+def finish(result: Result, as_json: bool, then: Callable[[], None] = lambda: None) -> None:
+    """Print the result, do what comes after, and exit with the verdict."""
     say(json.dumps(result.to_json()) if as_json else str(result))
-    if output and isinstance(result, NetworkResult) and result.network:
-        result.network.save(output)
-    raise typer.Exit(_STATUS[result.verdict])
-
-
-def check_output(output: Path | None) -> None:
-    """Refuse a place that the network cannot be saved to, before any work is done."""
-    if output and (output.suffix.lower() not in SAVED_ENDINGS or not output.parent.is_dir()):
-        raise InputError("name a .net, .yaml, .json or .onnx file in a folder that exists.", str(output))
+    then()
+    raise typer.Exit({"proved": 0, "refuted": 1, "unknown": 3}[result.verdict])

@@ -7,57 +7,95 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from uatproof.api.certificates import recheck
 from uatproof.api.scripts import ScriptRun, find_scripts, run_script
 from uatproof.api.statements import Statement
 from uatproof.cli.terminal import say
-from uatproof.errors import counted, printable
+from uatproof.errors import InputError, counted, printable
+
+_INDENT = " " * 9
+_SECOND_OPINIONS = {"confirmed": "rechecked by", "unknown": "not rechecked:", "rejected": "FAILED to recheck:"}
 
 
-def _line(statement: Statement) -> None:
-    result = statement.result
-    say(
-        printable(
-            f"  {'ok' if statement.stands else 'FAILED':<6} {result.verdict:<8} {statement.title or result.claim}"
-        )
+@dataclass(frozen=True)
+class _Line:
+    script: Path
+    statement: Statement
+    recheck: str = ""
+    """"confirmed", "unknown" or "rejected", if that was asked for."""
+    detail: str = ""
+
+    @property
+    def stands(self) -> bool:
+        return self.statement.stands and self.recheck != "rejected"
+
+    def show(self) -> None:
+        statement, result = self.statement, self.statement.result
+        label = statement.title.replace("`", "") or result.claim
+        say(printable(f"  {'ok' if self.stands else 'FAILED':<6} {result.verdict:<8} {label}"))
+        if not statement.stands:
+            say(textwrap.indent(printable(statement.complaint), _INDENT))
+        if self.recheck:
+            say(textwrap.indent(printable(f"{_SECOND_OPINIONS[self.recheck]} {self.detail}"), _INDENT * 2))
+
+    def to_json(self) -> dict[str, Any]:
+        statement = self.statement
+        return {
+            "script": str(self.script),
+            "title": statement.title,
+            "claim": statement.result.claim,
+            "stated": statement.stated,
+            "verdict": statement.result.verdict,
+            "ok": self.stands,
+        } | ({"recheck": self.recheck, "recheck_detail": self.detail} if self.recheck else {})
+
+
+def _rechecked(script: Path, statement: Statement) -> _Line:
+    try:
+        again = recheck(statement.result)
+    except InputError as error:
+        return _Line(script, statement, "rejected", str(error))
+    if again.verdict == "unknown":
+        return _Line(script, statement, "unknown", again.reason or "")
+    return _Line(
+        script, statement, "confirmed" if again.verdict == statement.result.verdict else "rejected", again.method or ""
     )
-    if not statement.stands:
-        say(textwrap.indent(printable(statement.complaint), " " * 9))
 
 
-def _shown(path: Path) -> ScriptRun:
-    say(printable(str(path)))
-    run = run_script(path, _line)
-    if run.error:
-        say(f"  FAILED {textwrap.indent(printable(run.error), ' ' * 9).lstrip()}")
-    return run
+def _total(lines: Sequence[_Line], runs: Sequence[ScriptRun]) -> str:
+    errors, outcomes = sum(bool(run.error) for run in runs), [line.recheck for line in lines if line.recheck]
+    standing = f"{sum(line.stands for line in lines):,} of {counted(len(lines), 'claim')}"
+    stopped = f"; {counted(errors, 'script')} failed" if errors else ""
+    again = (
+        f"; {outcomes.count('confirmed'):,} rechecked, {outcomes.count('unknown'):,} could not be" if outcomes else ""
+    )
+    return f"{standing} as stated, in {counted(len(runs), 'script')}{stopped}{again}"
 
 
-def run_all(paths: Sequence[Path], *, as_json: bool) -> int:
-    """The exit status: 0 if all is as stated, 3 if the only trouble is unknown verdicts, and otherwise 1."""
-    scripts = find_scripts(paths)
+def run_all(paths: Sequence[Path], *, as_json: bool, rechecks: bool) -> tuple[list[ScriptRun], int]:
+    """The runs, and the exit status: 0 if all is as stated, 3 if the only trouble is unknown verdicts, else 1."""
+    lines, runs = list[_Line](), list[ScriptRun]()
+    tell = (lambda _: None) if as_json else say
+
+    def note(script: Path, statement: Statement) -> None:
+        lines.append(_rechecked(script, statement) if rechecks and statement.stands else _Line(script, statement))
+        if not as_json:
+            lines[-1].show()
+
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        runs = [run_script(path) if as_json else _shown(path) for path in scripts]
-    statements = [(run.path, statement) for run in runs for statement in run.statements]
-    fallen, errors = [s for _, s in statements if not s.stands], [run for run in runs if run.error]
-    if as_json:
-        claims = [
-            {
-                "script": str(path),
-                "title": s.title,
-                "claim": s.result.claim,
-                "stated": s.stated,
-                "verdict": s.result.verdict,
-                "ok": s.stands,
-            }
-            for path, s in statements
-        ]
-        print(
-            json.dumps({"claims": claims, "errors": [{"script": str(run.path), "error": run.error} for run in errors]})
-        )
-    else:
-        stopped = f"; {counted(len(errors), 'script')} failed" if errors else ""
-        standing = f"{len(statements) - len(fallen):,} of {counted(len(statements), 'claim')}"
-        say(f"{standing} as stated, in {counted(len(runs), 'script')}{stopped}")
-    return 1 if errors or any(s.result.verdict != "unknown" for s in fallen) else 3 if fallen else 0
+        for script in find_scripts(paths):
+            tell(printable(str(script)))
+            runs.append(run_script(script, partial(note, script)))
+            if runs[-1].error:
+                tell(f"  FAILED {textwrap.indent(printable(runs[-1].error), _INDENT).lstrip()}")
+    errors = [{"script": str(run.path), "error": run.error} for run in runs if run.error]
+    print(
+        json.dumps({"claims": [line.to_json() for line in lines], "errors": errors}) if as_json else _total(lines, runs)
+    )
+    fallen = {line.statement.result.verdict for line in lines if not line.stands}
+    return runs, 1 if errors or fallen - {"unknown"} else 3 if fallen else 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from uatproof.algebra.exact import compare
 from uatproof.algebra.term import Real, Term
@@ -36,6 +36,12 @@ class Setting:
     def on_signs(self) -> bool:
         return all_signs(self.space, self.network.inputs)
 
+    @property
+    def lists_every_input(self) -> bool:
+        """Whether the rows of a table leave no combination of the inputs out."""
+        inputs = Space({name: self.space.axes[name] for name in self.network.inputs})
+        return len(self.space.rows or ()) == inputs.combinations
+
     def lowering(self, previous: Callable[[str], Term] | None = None) -> Lowering:
         variables = {name: self.space.variable(name) for name in self.space.axes}
         return Lowering(variables, signs=self.on_signs, previous=previous)
@@ -43,6 +49,15 @@ class Setting:
 
 def all_signs(space: Space, inputs: Sequence[str]) -> bool:
     return bool(inputs) and all(space.axes[name] == SIGNS for name in inputs)
+
+
+@dataclass(frozen=True)
+class Readout:
+    """How the outputs are read before they are compared with a target. This is for telling, and proves nothing."""
+
+    kind: Literal["equal", "threshold", "tolerance", "round", "argmax"]
+    target_text: str
+    level: Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class Assertion:
     """The condition, as the user would put it."""
     expected: tuple[Expr, ...] = ()
     """If the outputs are compared with something: its values."""
+    readout: Readout | None = None
 
 
 @dataclass(frozen=True)

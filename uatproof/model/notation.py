@@ -87,7 +87,7 @@ def _call(name: str, args: list[Text]) -> Text:
     return f"{_tight(left, ATOM)}{name}{_tight(right, NEGATIVE)}", POWER
 
 
-def _is_chain(node: Expr) -> bool:
+def is_chain(node: Expr) -> bool:
     """Whether it is a < b and b < c, with b shared: the parser's form of a < b < c."""
     links = node.args if isinstance(node, Call) and node.function == "and" else ()
     return (
@@ -125,7 +125,7 @@ class Printer:
         if isinstance(node, Sum):
             return _sum(node, args)
         assert isinstance(node, Call)
-        if not _is_chain(node):
+        if not is_chain(node):
             return _call(node.function, args)
         links = (link for link in node.args[1:] if isinstance(link, Call))
         rest = (f"{link.function} {_tight(self._seen[link.args[1]], SUM)}" for link in links)

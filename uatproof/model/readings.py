@@ -6,14 +6,14 @@ import re
 from fractions import Fraction
 
 from uatproof.errors import InputError, listed
-from uatproof.model.claim import Assertion
+from uatproof.model.claim import Assertion, Readout
 from uatproof.model.expression import Call, Expr, Number, Sum
 from uatproof.model.notation import operand, text
 from uatproof.model.specification import Comparison, as_numbers
 
 
-def _assertion(comparison: Comparison, conditions: list[Expr], statement: str) -> Assertion:
-    return Assertion(comparison.setting, Call("and", tuple(conditions)), statement, as_numbers(comparison))
+def _assertion(comparison: Comparison, conditions: list[Expr], statement: str, readout: Readout) -> Assertion:
+    return Assertion(comparison.setting, Call("and", tuple(conditions)), statement, as_numbers(comparison), readout)
 
 
 def _pairs(comparison: Comparison) -> list[tuple[Expr, Expr]]:
@@ -31,7 +31,9 @@ def _right(comparison: Comparison) -> str:
 
 def exactly_equal(comparison: Comparison) -> Assertion:
     conditions: list[Expr] = [Call("==", pair) for pair in _pairs(comparison)]
-    return _assertion(comparison, conditions, f"{_outputs(comparison)} = {_right(comparison)}")
+    return _assertion(
+        comparison, conditions, f"{_outputs(comparison)} = {_right(comparison)}", Readout("equal", comparison.text)
+    )
 
 
 def above_threshold(comparison: Comparison, threshold: Expr) -> Assertion:
@@ -39,21 +41,34 @@ def above_threshold(comparison: Comparison, threshold: Expr) -> Assertion:
     conditions: list[Expr] = [
         Call("==", (Call(">=", (y, threshold)), Call("holds", (value,)))) for y, value in _pairs(comparison)
     ]
-    return _assertion(comparison, conditions, f"({_outputs(comparison)} >= {text(threshold)}) = {_right(comparison)}")
+    return _assertion(
+        comparison,
+        conditions,
+        f"({_outputs(comparison)} >= {text(threshold)}) = {_right(comparison)}",
+        Readout("threshold", comparison.text, threshold),
+    )
 
 
 def within_tolerance(comparison: Comparison, tolerance: Expr) -> Assertion:
     errors = [Sum(pair, (Fraction(way), Fraction(-way))) for pair in _pairs(comparison) for way in (1, -1)]
     conditions: list[Expr] = [Call("<=", (error, tolerance)) for error in errors]
     return _assertion(
-        comparison, conditions, f"{_outputs(comparison)} is within {text(tolerance)} of {comparison.text}"
+        comparison,
+        conditions,
+        f"{_outputs(comparison)} is within {text(tolerance)} of {comparison.text}",
+        Readout("tolerance", comparison.text, tolerance),
     )
 
 
 def when_rounded(comparison: Comparison) -> Assertion:
     """An output counts as the nearest integer. Halfway between two, it counts as neither."""
     conditions: list[Expr] = [Call("rounds to", pair) for pair in _pairs(comparison)]
-    return _assertion(comparison, conditions, f"round({_outputs(comparison)}) = {_right(comparison)}")
+    return _assertion(
+        comparison,
+        conditions,
+        f"round({_outputs(comparison)}) = {_right(comparison)}",
+        Readout("round", comparison.text),
+    )
 
 
 def by_argmax(comparison: Comparison) -> Assertion:
@@ -66,4 +81,6 @@ def by_argmax(comparison: Comparison) -> Assertion:
         wins = (Call(">", (y, other)) for other in outputs if other is not y)
         cases.append(Call("and", (Call("==", (comparison.values[0], Number(Fraction(i)))), *wins)))
     statement = f"argmax({_outputs(comparison)}) = {_right(comparison)}"
-    return Assertion(comparison.setting, Call("or", tuple(cases)), statement, comparison.values)
+    return Assertion(
+        comparison.setting, Call("or", tuple(cases)), statement, comparison.values, Readout("argmax", comparison.text)
+    )

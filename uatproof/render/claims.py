@@ -18,7 +18,7 @@ def outputs(network: Network) -> str:
 
 def domain(setting: Setting, *, for_all_parameters: bool = True) -> str:
     network, space, parts = setting.network, setting.space, []
-    if space.rows and not _is_complete(setting):
+    if space.rows and not setting.lists_every_input:
         parts.append(f"on its {counted(len(space.rows), 'row')}")
     elif network.inputs:
         parts.append(f"on {Space({name: space.axes[name] for name in network.inputs})}")
@@ -31,11 +31,6 @@ def domain(setting: Setting, *, for_all_parameters: bool = True) -> str:
 
 def _bracketed(condition: str, count: int) -> str:
     return f"({condition})" if count > 1 and any(word in condition for word in (" or ", " xor ", " -> ")) else condition
-
-
-def _is_complete(setting: Setting) -> bool:
-    space = setting.space
-    return len(space.rows or ()) == Space({name: space.axes[name] for name in setting.network.inputs}).combinations
 
 
 def _error_size(claim: Approximation) -> str:

@@ -32,18 +32,19 @@ def worked(network: Network, found: Pass) -> list[str]:
         text = brief(known.get(node.name))
         return text, notation.PRODUCT if "/" in text else notation.NEGATIVE if text[0] == "-" else notation.ATOM
 
-    width = max(len(unit.name) for unit in network.units)
-    formulas = notation.texts([unit.formula for unit in network.units], value, most=100)
+    shown, printer = elided(network.units, _UNITS, "units"), notation.Printer(value, most=100)
+    width = max(len(unit.name) for unit in shown if isinstance(unit, Unit))
     one_each = len(found.expected) == len(network.outputs)
     expected = dict(zip(network.outputs, found.expected)) if one_each else {}
     lines = []
-    for unit, formula in zip(network.units, formulas):
-        result = brief(found.units[unit.name])
+    for unit in shown:
+        if isinstance(unit, str):
+            lines.append(unit)
+            continue
+        formula, result = printer(unit.formula), brief(found.units[unit.name])
         line = f"{unit.name:<{width}} = {formula}" + ("" if formula == result else f" = {result}")
         lines.append(line + (f"        expected {brief(expected[unit])}" if unit in expected else ""))
-    return elided(lines, _UNITS, "units") + (
-        [f"expected {_expected(found)}"] if found.expected and not one_each else []
-    )
+    return lines + ([f"expected {_expected(found)}"] if found.expected and not one_each else [])
 
 
 def table(network: Network, passes: Sequence[Pass], *, marks: bool = True, steps: bool = False) -> list[str]:

@@ -1,0 +1,147 @@
+import json
+from pathlib import Path
+
+import pytest
+from tex import compile_cleanly, needs_latex, text_of
+
+import uatproof as up
+
+AND = ["check", "y = step(x1 + x2 - 1.5)", "--equals", "x1 and x2"]
+SCRIPT = '''"""Gates & 100% of `x^2`.
+
+An introduction with \\\\input{secret} in it.
+"""
+import uatproof as up
+
+# Before the loop.
+for k in (1, 2, 3):
+    gate = up.network(f"y = step(x - {k}/4)")
+    proof = up.proved(up.check(gate, equals="x"), f"the bias_{k} works")
+up.illustrate(gate, "The last gate.")
+up.illustrate(proof.plot(), "Its #1 figure.")
+# After everything.
+'''
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("course").mkdir()
+    Path("course/gates.py").write_text(SCRIPT)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        AND,
+        ["collapse", "y = (x + 1)^2"],
+        ["bound", "y = x", "--target", "x^2", "--on", "[0,1]"],
+        ["solve", "parameters: b; y = step(x + b)", "--equals", "x"],
+        ["pieces", "y = relu(x)"],
+        ["separates", "h = 2x", "--equals", "x"],
+        ["smallest", "--equals", "x1 xor x2"],
+        ["approximate", "--target", "x^2", "--on", "[0,1]", "--within", "0.1"],
+        ["build", "parity", "3"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_every_proving_command_writes_its_files(uatproof, command):
+    status, out, _ = uatproof(*command, "--latex", "a.tex", "--plot", "a.png", "--certificate", "a.json", "--json")
+    assert (status, json.loads(out)["verdict"]) == (0, "proved")
+    assert Path("a.tex").read_text().startswith(r"\documentclass")
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+    assert uatproof("recheck", "a.json")[0] == 0
+
+
+def test_functions_take_the_same_options():
+    up.check("y = x", equals="x", latex=Path("a.tex"), fragment=True, plot="a.svg", smtlib="a.smt2", certificate="c")
+    up.build("parity", 2, latex="a.md")
+    assert Path("a.tex").read_text().startswith("% Needs")
+    assert "**Proof.**" in Path("a.md").read_text()
+    assert "<svg" in Path("a.svg").read_text()
+    assert "(check-sat)" in Path("a.smt2").read_text()
+    with pytest.raises(TypeError, match="Did you mean 'latex'"):
+        up.check("y = x", equals="x", latx="a.tex")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--latex", "a.docx"], ".tex, .pdf, .md"),
+        (["--latex", "nowhere/a.tex"], "folder that exists"),
+        (["--fragment"], "without --latex"),
+        (["--latex", "a.md", "--fragment"], "a fragment is a .tex"),
+        (["--latex", "a.pdf", "--plot", "a.pdf"], "same file"),
+        (["--latex", "a.tex", "--style", "none.yaml"], "no such file"),
+        (["--certificate", "course"], "name a file"),
+    ],
+)
+def test_a_bad_output_is_refused_before_any_work(uatproof, options, cause):
+    status, out, err = uatproof(*AND, *options)
+    assert (status, out, cause in err) == (2, "", True)
+
+
+def test_an_input_is_never_overwritten(uatproof):
+    up.network("y = step(x - 0.5)").save("net.json")
+    before = Path("net.json").read_text()
+    for more in [], ["--activation", "step"]:
+        assert uatproof("check", "net.json", "--equals", "x", "--certificate", "./net.json", *more)[0] == 2
+    assert Path("net.json").read_text() == before
+
+
+def test_a_failed_run_leaves_existing_files_alone(uatproof):
+    Path("a.tex").write_text("mine")
+    assert uatproof("check", "y = stp(x)", "--equals", "x", "--latex", "a.tex")[0] == 2
+    assert uatproof(*AND, "--latex", "a.tex", "--plot", "a.png", "--figure", "none")[0] == 2
+    Path("course/wrong.py").write_text("import uatproof as up\nup.proved(up.check('y = 1', equals='x'))")
+    status, _, err = uatproof("run", "course", "--latex", "a.tex")
+    assert (status, "not written" in err, Path("a.tex").read_text()) == (1, True, "mine")
+
+
+def test_without_latex_the_source_is_kept(uatproof, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    Path("a.tex").write_text("mine")
+    Path("a.pdf").write_text("old")
+    status, out, err = uatproof(*AND, "--latex", "a.pdf")
+    assert (status, out[:6]) == (2, "PROVED")
+    assert "pdflatex is not installed" in err
+    assert "a-2.tex" in err
+    assert (Path("a.tex").read_text(), Path("a.pdf").read_text()) == ("mine", "old")
+    assert r"\end{document}" in Path("a-2.tex").read_text()
+
+
+@needs_latex
+def test_a_pdf_is_made_and_nothing_else(uatproof):
+    Path("style.yaml").write_text("Symbols:\n  step: \\mathrm{Heaviside}\n")
+    assert uatproof(*AND, "--latex", "a.pdf", "--style", "style.yaml")[0] == 0
+    assert "Heaviside" in text_of("a.pdf")
+    assert sorted(path.name for path in Path().iterdir()) == ["a.pdf", "course", "style.yaml"]
+
+
+@needs_latex
+def test_notes_have_prose_claims_and_figures_in_order(uatproof):
+    Path("course/README.md").write_text("# A $5 course\n\n## Part_one\n\n[gates](gates.py)\n")
+    assert uatproof("run", "course", "--latex", "my notes.tex")[0] == 0
+    compile_cleanly(Path("my notes.tex").resolve())
+    text = text_of("my notes.pdf")
+    parts = ["A $5 course", "Contents", "Part_one", "Gates & 100% of", r"\input{secret}", "Before the loop", "bias_1"]
+    places = [
+        text.index(part) for part in [*parts, "In the same way", "bias_3", "last gate", "#1 figure", "After every"]
+    ]
+    assert places == sorted(places)
+    assert text.count("Proof.") == 1
+
+
+def test_notes_in_markdown_link_to_their_figures(uatproof):
+    assert uatproof("run", "course", "--latex", "notes.md")[0] == 0
+    assert "![](notes-figures/1.svg)" in Path("notes.md").read_text()
+    assert Path("notes-figures/1.svg").exists()
+
+
+def test_run_rechecks_each_claim(uatproof, monkeypatch):
+    status, out, _ = uatproof("run", "course", "--recheck")
+    assert (status, "3 rechecked, 0 could not be" in out) == (0, True)
+    monkeypatch.setattr("uatproof.provers.check.decide", lambda *_: up.provers.goal.Holds("a planted fault"))
+    Path("course/gates.py").write_text("import uatproof as up\nup.proved(up.check('y = 1', equals='x'))")
+    status, out, _ = uatproof("run", "course", "--recheck", "--json")
+    assert (status, json.loads(out)["claims"][0]["recheck"]) == (1, "rejected")

@@ -1,0 +1,70 @@
+"""How networks and results show themselves: as LaTeX, as Markdown, as a figure, and in Jupyter."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from uatproof.formats.documents import read_yaml
+from uatproof.formats.files import _read_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from uatproof.model.claim import Finding
+    from uatproof.model.network import Network
+    from uatproof.render.typesetting.steps import Step
+    from uatproof.render.typesetting.style import Style
+
+
+def style_of(style: Any) -> Style:
+    """From a mapping, or from a YAML file that holds one."""
+    from uatproof.render.typesetting.style import read_style
+
+    if isinstance(style, str | os.PathLike):
+        return read_style(read_yaml(_read_text(Path(style)), str(style)), str(style))
+    return read_style({} if style is None else style, "--style")
+
+
+class Shown(ABC):
+    """The modules that typeset and draw are imported only here, when they are used."""
+
+    @property
+    @abstractmethod
+    def _subject(self) -> Finding | Network: ...
+
+    def _steps(self, style: Any) -> list[Step]:
+        from uatproof.render.derivation.findings import explained
+
+        return explained(self._subject, style_of(style))
+
+    def latex(self, *, document: bool = False, style: Any = None) -> str:
+        r"""A fragment for ``\input``, or a whole document. ``style`` is a mapping or a YAML file of your notation.
+
+        >>> import uatproof as up
+        >>> print(up.network("y = step(x1 - 1/2)").latex(style={"views": "formulas", "symbols": {"step": "H"}}))
+        ... # doctest: +ELLIPSIS
+        % Needs ...
+        \[ y = H\bigl(x_1 - \tfrac{1}{2}\bigr) \]
+        ...
+        """
+        from uatproof.render.typesetting import latex
+
+        return (latex.document if document else latex.fragment)(self._steps(style))
+
+    def markdown(self, *, style: Any = None) -> str:
+        """The same as Markdown, with its mathematics between dollar signs."""
+        from uatproof.render.typesetting.markdown import markdown
+
+        return markdown(self._steps(style))
+
+    def plot(self, kind: str | None = None, *, on: Any = None) -> Figure:
+        """A matplotlib figure: of this kind, or else of the kind that shows most. ``on`` is the part to show."""
+        from uatproof.api.figures import figure
+
+        return figure(self._subject, kind, on)
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()

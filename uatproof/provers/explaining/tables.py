@@ -1,0 +1,86 @@
+"""A network on a small finite domain: its table, the gate that each unit is, and its table of states."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from uatproof.algebra import exact
+from uatproof.algebra.covers import Cube
+from uatproof.algebra.exact import Point
+from uatproof.algebra.graph import postorder
+from uatproof.algebra.term import variable
+from uatproof.model.claim import Assertion, Setting
+from uatproof.model.domain import BITS, SIGNS
+from uatproof.model.evidence import Pass
+from uatproof.model.expression import Expr
+from uatproof.provers import gates
+from uatproof.provers.premises import Premises
+
+_ROWS = 256
+_WORK = 60_000
+
+
+def _is_small(setting: Setting, times: int = 1) -> bool:
+    rows = times * setting.space.combinations
+    size = sum(1 + len(node.args) // 4 for node in postorder(setting.network.units))
+    return not setting.space.continuous and rows <= _ROWS and rows * size <= _WORK
+
+
+def _passes(claim: Assertion, premises: Premises, state: Point) -> list[Pass]:
+    [condition] = premises.lowering.values([claim.condition])
+    points = ({**point, **state} for point in claim.setting.space.settings())
+    return [
+        premises.forward(point, claim.expected, correct=exact.holds(condition, point))
+        for point in points
+        if exact.holds(premises.assumed, point)
+    ]
+
+
+def table(claim: Assertion) -> list[Pass] | None:
+    return _passes(claim, Premises(claim.setting), {}) if _is_small(claim.setting) else None
+
+
+def state_table(claim: Assertion, states: Sequence[Point]) -> list[Pass] | None:
+    """A pass for each state and input."""
+    if not states or not _is_small(claim.setting, len(states)):
+        return None
+    premises = Premises(claim.setting, claim.setting.lowering(lambda name: variable(f"prev {name}")))
+    return [
+        replace(found, earlier=state)
+        for state in states
+        for found in _passes(claim, premises, {f"prev {name}": value for name, value in state.items()})
+    ]
+
+
+@dataclass(frozen=True)
+class Logic:
+    """The units that take only the values true and false, as functions of inputs that do."""
+
+    inputs: Sequence[str]
+    rows: Mapping[str, gates.Rows]
+    false: Mapping[str, Fraction]
+    """What each unit gives for false: 0 or -1."""
+
+    def formula(self, unit: str) -> Expr:
+        return gates.gate(self.inputs, self.rows[unit])
+
+    def group(self, unit: str) -> Cube | None:
+        """The one group of a Karnaugh map on which the unit is true, if it is such."""
+        cubes = gates.groups(self.rows[unit], len(self.inputs))
+        return cubes[0] if len(cubes) == 1 else None
+
+
+def logic(setting: Setting, passes: Sequence[Pass]) -> Logic | None:
+    inputs = setting.network.inputs
+    if not 0 < len(inputs) <= gates.MOST_INPUTS or any(setting.space.axes[x] not in (BITS, SIGNS) for x in inputs):
+        return None
+    rows, false = dict[str, gates.Rows](), dict[str, Fraction]()
+    for unit in setting.network.units:
+        values = [found.units[unit.name] for found in passes]
+        others = set(values) - {1}
+        if others <= {0} or others == {-1}:
+            rows[unit.name] = {tuple(p.point[x] == 1 for x in inputs): value == 1 for p, value in zip(passes, values)}
+            false[unit.name] = Fraction(-1 if -1 in others else 0)
+    return Logic(inputs, rows, false)

@@ -1,0 +1,1 @@
+"""Explains each verdict as a list of steps, made from its evidence."""

@@ -1,0 +1,62 @@
+"""Arguments for real inputs: a table of cases, or substitution unit by unit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from uatproof.model.claim import Setting
+from uatproof.model.evidence import Monomials
+from uatproof.model.expression import Expr, Name, Previous, Unit
+from uatproof.provers.explaining.cases import Case, cases
+from uatproof.render.derivation.networks import UNITS
+from uatproof.render.derivation.page import Page, if_within_reach
+from uatproof.render.typesetting.formulas import Piece
+from uatproof.render.typesetting.steps import Equations, Math, Table, chain, series, thinned
+from uatproof.render.typesetting.widths import width
+
+_HIDDEN_COLUMNS = 4
+_WIDEST_TABLE = 44
+_WIDEST_SUBSTITUTION = 60
+
+
+def case_table(page: Page, setting: Setting, targets: Sequence[Expr], heads: Sequence[str]) -> Table | None:
+    """With the hidden units, if they fit."""
+    network = setting.network
+    hidden = network.hidden if len(network.hidden) <= _HIDDEN_COLUMNS else []
+    found: list[Case] | None = if_within_reach(lambda: cases(setting, [*hidden, *network.outputs, *targets]))
+    if not found or len(found) < 2:
+        return None
+    conditions = [series([page.condition(condition) for condition in case.conditions], last=", ") for case in found]
+    values = [[page.value(value) for value in case.values] for case in found]
+    room = _WIDEST_TABLE - max(sum(map(width, condition)) for condition in conditions)
+    for skipped in (0, len(hidden)):
+        if sum(max(map(width, column)) + 1 for column in list(zip(*values))[skipped:]) <= room:
+            names = [page.name(unit.name) for unit in (*hidden[skipped:], *network.outputs)]
+            groups = ["l", "c" * (len(hidden) - skipped), "c" * (len(network.outputs) + len(heads))]
+            rows = [[condition, *row[skipped:]] for condition, row in zip(conditions, values)]
+            return Table(["Case", *names, *heads], rows, "|".join(filter(None, groups)))
+    return None
+
+
+def substituted(page: Page, setting: Setting, polynomials: Sequence[Monomials]) -> Equations:
+    """Each unit's formula, the same with the earlier units put in, and its expansion."""
+    network = setting.network
+    expansions = dict(zip(network.units, polynomials))
+
+    def expansion(node: Name | Previous | Unit) -> Piece | None:
+        return page.polynomial(expansions[node], network.inputs) if isinstance(node, Unit) else None
+
+    rows, put_in = list[tuple[str, str]](), page.with_leaves(expansion)
+    for i in thinned(len(network.units), UNITS, 6):
+        if i is None:
+            rows.append(("", r"\;\vdots"))
+            continue
+        unit = network.units[i]
+        middle = [
+            side
+            for side in [put_in.side(unit.formula)]
+            if width(Math(side)) <= _WIDEST_SUBSTITUTION and "dots" not in side
+        ]
+        last = page.polynomial(polynomials[i], network.inputs).signed
+        rows.append(chain(page.name(unit.name), page.formula.side(unit.formula), *middle, last))
+    return Equations(rows)

@@ -1,0 +1,218 @@
+"""How a network collapses: layer by layer into W' and b', or unit by unit into a polynomial of bounded degree."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from uatproof.algebra.term import lift, plain
+from uatproof.model.claim import Collapse, Setting
+from uatproof.model.evidence import Collapsed, Monomials
+from uatproof.model.layers import Layer
+from uatproof.model.network import Network
+from uatproof.model.notation import text
+from uatproof.provers.explaining.substitution import allowed_degree, polynomials
+from uatproof.render.derivation import networks, passes
+from uatproof.render.derivation.cases import case_table, substituted
+from uatproof.render.derivation.page import Page, Steps, by_machine, count, if_within_reach, opening
+from uatproof.render.typesetting.formulas import Piece, bracketed
+from uatproof.render.typesetting.steps import Equations, Math, Table, Words, chain, say, thinned, words
+from uatproof.render.values import affine_parts
+
+
+def statement(page: Page, claim: Collapse, found: Collapsed) -> Words:
+    setting, network = claim.setting, claim.setting.network
+    outputs = page.names([unit.name for unit in network.outputs])
+    subject = words("Each entry of {}", outputs) if len(network.outputs) > 1 else [outputs]
+    inputs = page.names(network.inputs) if network.inputs else "nothing"
+    if claim.to_unit:
+        shape = words("one activation of one weighted sum of {}", inputs)
+    elif not found.polynomial_activations or (found.degree is not None and found.degree <= 1):
+        shape = words("an affine function of {}", inputs)
+    else:
+        at_most = "at most " if network.parameters or setting.space.free or len(network.outputs) > 1 else ""
+        degree = "known degree" if found.degree is None else words("degree {}{}", at_most, count(found.degree))
+        shape = words("a polynomial of {} in {}", degree, inputs)
+    return words("{} is {}{}", subject, shape, page.everywhere(setting))
+
+
+def _numbers(page: Page, forms: Sequence[Monomials], inputs: int) -> tuple[Math, Math]:
+    weights, bias = affine_parts(forms, inputs)
+    return (
+        page.matrix(len(weights), inputs, lambda i, j: page.value(weights[i][j])),
+        page.matrix(len(bias), 1, lambda i, _: page.value(bias[i])),
+    )
+
+
+def braced(weights: str, bias: str, x: str, names: tuple[str, str]) -> str:
+    return rf"\underbrace{{{weights}}}_{{{names[0]}}} {x} + \underbrace{{{bias}}}_{{{names[1]}}}"
+
+
+def primed(page: Page, depth: int, last: int) -> tuple[str, str]:
+    """What the weights and bias of the first layers, taken together, are called."""
+    if depth == 1 < last:
+        return page.array("W", 1), page.array("b", 1)
+    weights, bias = (f"{{{page.array(stem)}}}'" + f"_{{{depth}}}" * (depth < last) for stem in "Wb")
+    return weights, bias
+
+
+def _layer_by_layer(page: Page, setting: Setting, layers: Sequence[Layer], final: Sequence[Monomials]) -> Steps:
+    """All layers but the last are linear. ``final`` is the last one's weighted sum."""
+    network, last, x = setting.network, len(layers), networks.layer_output(page, 0, 1, setting.network)
+    units = {unit.name: unit for unit in network.units}
+    for i in thinned(last - 1, 4):
+        if i is None:
+            yield say("The layers up to {} follow in the same way.", count(last - 2))
+            continue
+        depth, layer = i + 2, layers[i + 1]
+        (weights, bias), w, b = primed(page, depth - 1, last), page.array("W", depth), page.array("b", depth)
+        names = primed(page, depth, last)
+        sides = (
+            f"{w}{bracketed(f'{weights} {x} + {bias}')} + {b}",
+            braced(f"{w} {weights}", f"{w} {bias} + {b}", x, names),
+        )
+        shown = [networks.activated(page, layer.activation, Piece(side, 0)) for side in sides]
+        yield say("Substitute into layer {}:", count(depth))
+        yield Equations([chain(networks.layer_output(page, depth, last, network), *shown)])
+        members = [units[name] for name in layer.names or ()]
+        if forms := final if depth == last else if_within_reach(lambda m=members: polynomials(setting, m)):  # type: ignore[misc]
+            values = _numbers(page, forms, len(network.inputs))
+            yield say("Multiplied out,")
+            yield Equations(networks.pair_rows(*(chain(name, value) for name, value in zip(names, values))))
+
+
+def _linear_stack(network: Network) -> list[Layer] | None:
+    layers = networks.layers_of(network) or []
+    return layers if len(layers) > 1 and all(text(layer.activation) == "z" for layer in layers[:-1]) else None
+
+
+def _degree_count(page: Page, setting: Setting, found: Collapsed) -> Steps:
+    network, layers, bound = setting.network, networks.layers_of(setting.network), found.degree_bound
+    if not bound or bound < 2 or not network.inputs:
+        return
+    units = {unit.name: unit for unit in network.units}
+    if layers and len(layers) > 1:
+        shown = thinned(len(layers), 8)
+        bounds = [
+            None if i is None else allowed_degree(setting, [units[n] for n in layers[i].names or ()]) for i in shown
+        ]
+        yield say("A weighted sum keeps the degree, and an activation multiplies it by its own, whatever the width:")
+        rows = [
+            None if i is None else [count(i + 1), page.formula(layers[i].activation), count(degree or 0)]
+            for i, degree in zip(shown, bounds)
+        ]
+        yield Table(["Layer", "Activation", "Degree at most"], rows, "ccc")
+    n = len(network.inputs)
+    size = (
+        Math(rf"\binom{{{n} + {bound}}}{{{bound}}} = {count(math.comb(n + bound, n))}") if n * bound < 10**4 else None
+    )
+    yield say(
+        "With any weights the degree would be at most {}{}.",
+        count(bound),
+        words(", which leaves {} coefficients", size) if size else "",
+    )
+
+
+def _result(page: Page, network: Network, forms: Sequence[Monomials]) -> Equations:
+    shown = thinned(len(forms), networks.UNITS, 6)
+    return Equations(
+        [
+            ("", r"\;\vdots")
+            if i is None
+            else chain(page.name(network.outputs[i].name), page.polynomial(forms[i], network.inputs).signed)
+            for i in shown
+        ]
+    )
+
+
+def _last_layer(page: Page, setting: Setting, found: Collapsed) -> Steps:
+    network, units = setting.network, found.last_layer or []
+    if layers := _linear_stack(network):
+        yield from _in_matrices(page, network, layers)
+        yield from _layer_by_layer(page, setting, layers, [form for _, form in units])
+    yield say("Multiplying out the weighted sums, by computer, leaves")
+    sides = [networks.activated(page, f, page.polynomial(form, network.inputs)) for f, form in units[: networks.UNITS]]
+    yield Equations([chain(page.name(y.name), side) for y, side in zip(network.outputs, sides)])
+
+
+def _in_matrices(page: Page, network: Network, layers: Sequence[Layer]) -> Steps:
+    if "matrices" not in page.style.views:
+        yield from networks.matrices(page, network, layers)
+
+
+def _bend(page: Page, network: Network, found: Collapsed) -> Words:
+    """The value that an affine function would have at the middle point."""
+    first, middle, last = found.points
+    name = next(name for name in first.point if first.point[name] != last.point[name])
+    a, b, c = (lift(one.point[name]) for one in found.points)
+    share = plain((b - a) / (c - a))
+    for unit in network.outputs:
+        p, q, r = (one.units[unit.name] for one in (first, middle, last))
+        if p is not None and r is not None and (due := plain(lift(p) + lift(share) * (lift(r) - p))) != q:
+            return words(
+                "The second lies {} of the way from the first to the third. An affine function would have {} there, "
+                "but the network has {}.",
+                page.value(share),
+                Math(f"{page.name(unit.name)} = {page.value(due)}"),
+                page.value(q),
+            )
+    return ["An affine function would keep them on a line, and the network does not."]
+
+
+def _refutation(page: Page, setting: Setting, found: Collapsed) -> Steps:
+    network = setting.network
+    yield opening(found, "Take these three inputs on a line." if found.collinear else "Take these inputs.")
+    yield passes.table(page, network, found.points, [])
+    fixed = "All but the last of them determine an affine function, and at the last it has another value."
+    bend = _bend(page, network, found) if found.collinear and len(network.outputs) == 1 else None
+    kept = "An affine function would keep them on a line, and the network does not."
+    yield say("{}", bend or (kept if found.collinear else fixed), ends_proof=True)
+    if found.last_layer:
+        yield say("Under the last activation, the linear layers do collapse.")
+        yield from _last_layer(page, setting, found)
+
+
+def argument(page: Page, claim: Collapse, found: Collapsed) -> Steps:
+    setting, network, forms = claim.setting, claim.setting.network, found.polynomials
+    if found.verdict == "refuted":
+        yield from _refutation(page, setting, found)
+    elif claim.to_unit:
+        yield opening(found, "Below the last activation, everything is linear.")
+        yield from _last_layer(page, setting, found)
+        yield say("That is one unit for each output.", ends_proof=True)
+    elif forms is None:
+        template = (
+            "The polynomial is too large to write out. Its terms of highest degree do not cancel: their sum is not 0 "
+        )
+        yield opening(found, template + "at one point modulo a prime, as a computer found.", ends_proof=True)
+        yield from _degree_count(page, setting, found)
+    elif (layers := _linear_stack(network)) and text(layers[-1].activation) == "z":
+        yield opening(found, "Each layer is affine, so each can be put into the next.")
+        yield from _in_matrices(page, network, layers)
+        yield from _layer_by_layer(page, setting, layers, forms)
+        (weights, bias), (x, y) = primed(page, 0, 0), (networks.layer_output(page, end, 1, network) for end in (0, 1))
+        yield say(
+            "So {}, which is one affine layer.",
+            Math(f"{y} = {weights} {x} + {bias}"),
+            ends_proof=True,
+        )
+    elif units := if_within_reach(lambda: polynomials(setting, network.units)):
+        yield opening(found, "Substitute each unit into the next, and expand:")
+        yield substituted(page, setting, units)
+        yield say(
+            "The highest degree that is left is {}. The expansions were done by computer.",
+            count(found.degree or 0),
+            ends_proof=True,
+        )
+        yield from _degree_count(page, setting, found)
+    elif table := case_table(page, setting, [], []):
+        yield opening(found, "Split the domain at the kinks and jumps:")
+        yield table
+        yield say("In every case, that comes to")
+        yield _result(page, network, forms)
+        yield say("{}", by_machine(found), ends_proof=True)
+    else:
+        yield opening(found, "Throughout the domain,")
+        yield _result(page, network, forms)
+        yield say("{}", by_machine(found), ends_proof=True)
+        yield from _degree_count(page, setting, found)

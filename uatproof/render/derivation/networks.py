@@ -1,0 +1,151 @@
+"""A network in its three views: formulas, matrices and a diagram."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from uatproof.algebra.graph import postorder
+from uatproof.errors import InputError
+from uatproof.formats.formula import parse_one_at, whole_of
+from uatproof.model.expression import Call, Expr, Name, Previous, bind
+from uatproof.model.layering import to_layers
+from uatproof.model.layers import Layer, Weight
+from uatproof.model.network import Network
+from uatproof.model.notation import ATOM, text
+from uatproof.render.derivation.page import Page, Steps, count, several
+from uatproof.render.diagram.svg import svg
+from uatproof.render.diagram.tikz import tikz
+from uatproof.render.typesetting.formulas import Piece, total
+from uatproof.render.typesetting.steps import Drawing, Equations, Math, chain, say, series, thinned, words
+from uatproof.render.typesetting.widths import unmarked, width
+
+MEANINGS = {
+    "step": "z >= 0",
+    "step_strict": "z > 0",
+    "sign": "(z > 0) - (z < 0)",
+    "bipolar": "(z >= 0) - (z < 0)",
+    "relu": "max(0, z)",
+    "leaky_relu": "max(0, z) + a min(0, z)",
+    "sigmoid": "1/(1 + exp(-z))",
+    "silu": "z/(1 + exp(-z))",
+    "gelu": "z (1 + erf(z/sqrt(2)))/2",
+    "softplus": "log(1 + exp(z))",
+    "elu": "max(0, z) + min(0, exp(z) - 1)",
+    "gaussian": "exp(-z^2)",
+}
+"""What a reader is told of each activation. Courses differ, above all on the value at 0."""
+UNITS = 10
+_LAYERS = 4
+_SIDE_BY_SIDE = 27
+
+
+def layers_of(network: Network) -> list[Layer] | None:
+    try:
+        return to_layers(network)
+    except InputError:
+        return None
+
+
+def meanings(page: Page, formulas: Sequence[Expr]) -> list[str]:
+    """A sentence on the activations that the reader has not met yet."""
+    nodes = postorder(formulas)
+    used = {node.function for node in nodes if isinstance(node, Call)}
+    definitions = []
+    for name, meaning in MEANINGS.items():
+        if name in used and page.is_new(name):
+            call = Call(name, (Name("z"), Name("a"))[: 1 + (name == "leaky_relu")])
+            definitions.append(
+                Math(f"{page.formula(call)} = {page.formula.side(parse_one_at(whole_of(meaning, name)))}")
+            )
+    parts = words("Here {}. ", series(definitions, 20)) if definitions else []
+    if any(isinstance(node, Previous) for node in nodes) and page.is_new(Previous):
+        parts += words("A superscript {} marks the value one step earlier, which is 0 at the start. ", Math("(t-1)"))
+    return parts
+
+
+def formulas(page: Page, network: Network) -> Equations:
+    units = [None if i is None else network.units[i] for i in thinned(len(network.units), UNITS, 6)]
+    return Equations(
+        [chain(page.name(u.name), page.formula.side(u.formula)) if u else ("", r"\;\vdots") for u in units]
+    )
+
+
+def _weight(page: Page, weight: Weight) -> str:
+    return page.formula(weight) if isinstance(weight, Expr) else page.formula.number(weight).signed
+
+
+def weight_matrix(page: Page, layer: Layer) -> Math:
+    return page.matrix(len(layer.weights), len(layer.weights[0]), lambda i, j: _weight(page, layer.weights[i][j]))
+
+
+def bias_vector(page: Page, layer: Layer) -> Math:
+    return page.matrix(len(layer.bias), 1, lambda i, _: _weight(page, layer.bias[i]))
+
+
+def layer_output(page: Page, depth: int, last: int, network: Network | None = None) -> Math:
+    """The vector that a layer gives; at depth 0, the inputs. A lone input or output goes by its name."""
+    if 0 < depth < last:
+        return page.array("h", depth if last > 2 else None)
+    names = () if network is None else [y.name for y in network.outputs] if depth else network.inputs
+    return page.name(names[0]) if len(names) == 1 else page.array("y" if depth else "x")
+
+
+def activated(page: Page, activation: Expr, inside: Piece) -> Math:
+    [formula] = bind([activation], {"z": Name(" ")})
+    return page.with_leaves(lambda node: inside if node.name == " " else None).side(formula)
+
+
+def pair_rows(first: tuple[str, str], second: tuple[str, str]) -> list[tuple[str, str]]:
+    """Two equations, on one line if they fit."""
+    joined = rf"{first[1]}, \qquad {second[0]} {second[1]}"
+    return [(first[0], unmarked(joined))] if width(Math(first[0] + joined)) <= _SIDE_BY_SIDE else [first, second]
+
+
+def matrices(page: Page, network: Network, layers: Sequence[Layer]) -> Steps:
+    shown, last = thinned(len(layers), _LAYERS), len(layers)
+    rules, values = list[tuple[str, str]](), list[tuple[str, str]]()
+    for i in shown:
+        if i is None:
+            rules.append(("", r"\;\vdots"))
+            continue
+        weights, bias = (page.array(stem, i + 1 if last > 1 else None) for stem in "Wb")
+        inside = total([Piece(f"{weights} {layer_output(page, i, last, network)}", ATOM), Piece(bias, ATOM)])
+        rules.append(chain(layer_output(page, i + 1, last, network), activated(page, layers[i].activation, inside)))
+        values += pair_rows(chain(weights, weight_matrix(page, layers[i])), chain(bias, bias_vector(page, layers[i])))
+    inputs = words(" with {},", Math(rf"{page.array('x')} = {page.names(network.inputs)}^\top"))
+    yield say("In matrices,{}", inputs if len(network.inputs) > 1 else "")
+    yield Equations(rules)
+    sizes = [count(len(layer.bias)) for layer in layers]
+    is_cut = None in shown or any(r"\vdots" in side or r"\cdots" in side for _, side in values)
+    yield say("where the layers have {} units, and", series(sizes)) if is_cut and last > 1 else say("where")
+    yield Equations(values)
+
+
+def diagram(page: Page, network: Network, caption: Sequence[str] = ()) -> Drawing:
+    return Drawing(
+        partial(tikz, network, page.name, lambda formula: unmarked(page.formula.side(formula))),
+        partial(svg, network),
+        caption,
+    )
+
+
+def views(page: Page, network: Network, subject: str = "the network") -> Steps:
+    """Those that the style asks for, unless the reader has just seen this network."""
+    chosen = page.style.views
+    described = (*network.inputs, *(f"{unit.name} = {text(unit.formula, 2000)}" for unit in network.units[:200]))
+    if not chosen or not page.is_new((described, len(network.units))):
+        return
+    layers = layers_of(network) if "matrices" in chosen else None
+    if layers and "formulas" in chosen and len(network.inputs) == 1 and len(layers) == len(network.units):
+        layers = None  # Each matrix would be a single number.
+    if "formulas" in chosen or ("matrices" in chosen and not layers):
+        hidden = words(" ({})", several(len(network.hidden), "hidden unit")) if len(network.units) > UNITS else ""
+        yield say("Consider {}{}{}", subject.removesuffix(":"), hidden, ":" * subject.endswith(":"))
+        yield formulas(page, network)
+    if defined := meanings(page, network.units):
+        yield say("{}", defined)
+    if layers:
+        yield from matrices(page, network, layers)
+    if "diagram" in chosen:
+        yield diagram(page, network)

@@ -1,0 +1,91 @@
+"""What all derivations share: the notation, what the reader has already seen, and how a method is put in words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from uatproof import clock
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.term import Term, variables
+from uatproof.model.claim import Setting
+from uatproof.model.domain import Finite
+from uatproof.model.evidence import Evidence
+from uatproof.model.expression import Expr
+from uatproof.model.network import natural_order
+from uatproof.provers.expansion import expand
+from uatproof.render.typesetting.steps import Math, Paragraph, Step, Words, say, series, words
+from uatproof.render.typesetting.style import Style
+from uatproof.render.typesetting.typesetter import Typesetter
+
+T = TypeVar("T")
+Steps = Iterator[Step]
+
+_SECONDS = 20
+_HEADS = {"proved": "Proof", "refuted": "Refutation", "unknown": "Undecided"}
+
+
+class Page(Typesetter):
+    def __init__(self, style: Style, typed: Iterable[Expr] = (), seen: set[Hashable] | None = None) -> None:
+        super().__init__(style, typed)
+        self._seen = set() if seen is None else seen
+
+    def is_new(self, thing: Hashable) -> bool:
+        """True the first time only."""
+        is_new = thing not in self._seen
+        self._seen.add(thing)
+        return is_new
+
+    def expanded(self, term: Term) -> Math:
+        """A polynomial from its highest terms down. A variable b comes last, as a bias does."""
+        unknowns = sorted(variables([term]), key=lambda x: (x.data == "b", natural_order(x.data)))
+        return Math(self.polynomial(expand([term], unknowns)[0], [x.data for x in unknowns]).signed)
+
+    def everywhere(self, setting: Setting, *, with_parameters: bool = True) -> Words:
+        """The whole domain, as it follows a claim: " for all x in [0, 1] with x > 0"."""
+        network, space, parts = setting.network, setting.space, list[str]()
+        axes = {name: space.axes[name] for name in network.inputs}
+        if space.rows and not setting.lists_every_input:
+            parts += words(" at each of the {} listed values of {}", f"{len(space.rows):,}", self.names(network.inputs))
+        elif axes and all(isinstance(axis, Finite) and len(axis) == 1 for axis in axes.values()):
+            parts += words(" at {}", self.point({x: axis[0] for x, axis in axes.items() if isinstance(axis, Finite)}))
+        elif axes:
+            parts += words(" for all {}", self.membership(axes))
+        if network.parameters and with_parameters:
+            parameters = series([self.name(name) for name in network.parameters], 6, ", ")
+            parts += words(" and all real {}" if parts else " for all real {}", parameters)
+        if setting.where:
+            parts += words(" with {}", series([self.formula(condition) for condition in setting.where], 12))
+        return parts
+
+
+def if_within_reach(work: Callable[[], T | None]) -> T | None:
+    """A step that only adds detail is left out if it cannot be worked out soon."""
+    with suppress(Undecided), clock.attempt(_SECONDS):
+        return work()
+    return None
+
+
+def opening(found: Evidence, template: str, *parts: str | Words, ends_proof: bool = False) -> Paragraph:
+    return say(template, *parts, head=_HEADS[found.verdict], ends_proof=ends_proof)
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def by_machine(found: Evidence, what: str = "this") -> Words:
+    return words("A computer showed {} (method: {}).", what, found.method)
+
+
+def count(number: int) -> Math:
+    if number < 10**15:
+        return Math(f"{number:,}".replace(",", r"\,") if number >= 10**4 else str(number))
+    if number.bit_count() == 1:
+        return Math(f"2^{{{number.bit_length() - 1}}}")
+    return Math(rf"2^{{{number.bit_length() - 1}}} \text{{ or more}}")
+
+
+def several(number: int, noun: str) -> Sequence[str]:
+    return ["one" if number == 1 else count(number), f" {noun}{'s' * (number != 1)}"]

@@ -1,0 +1,82 @@
+"""The collapse of affine layers whose matrices are symbols."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from uatproof.formats.objects import as_formula
+from uatproof.model.claim import Stack
+from uatproof.model.evidence import Collapsed
+from uatproof.model.notation import ATOM, POWER, PRODUCT
+from uatproof.render.derivation.collapses import braced, primed
+from uatproof.render.derivation.networks import layer_output
+from uatproof.render.derivation.page import Page, Steps, count, opening
+from uatproof.render.typesetting.formulas import Piece, bracketed, product, total
+from uatproof.render.typesetting.steps import Equations, Math, Words, chain, say, thinned, words
+from uatproof.render.typesetting.widths import unmarked
+
+
+def _matrix(page: Page, value: Any) -> Piece:
+    """A sympy matrix expression, or a scalar factor of one."""
+    kind = type(value).__name__
+    if hasattr(value, "tolist"):
+        return Piece(
+            page.matrix(value.rows, value.cols, lambda i, j: page.formula(as_formula(value[i, j], "a weight"))), ATOM
+        )
+    if not value.is_Matrix:
+        return page.formula.piece(as_formula(value, "a weight"))
+    if kind == "MatrixSymbol":
+        stem, mark, index = page.name(value.name).partition("_")
+        return Piece((page.array(stem) if len(stem) == 1 else stem) + mark + index, ATOM)
+    if kind in ("ZeroMatrix", "Identity"):
+        return Piece(r"\mathbf{0}" if kind == "ZeroMatrix" else r"\mathbf{I}", ATOM)
+    parts = [_matrix(page, arg) for arg in value.args]
+    if kind == "MatAdd":
+        return total(sorted(parts, key=lambda part: -len(part.text)))
+    if kind == "MatMul":
+        while len(parts) > 1:
+            parts[:2] = [product(*parts[:2])]
+        return parts[0]
+    if kind in ("Transpose", "Inverse", "MatPow"):
+        exponent = r"\top" if kind == "Transpose" else parts[-1].signed if parts[1:] else "-1"
+        return Piece(f"{parts[0].text if parts[0].level == ATOM else bracketed(parts[0].signed)}^{{{exponent}}}", POWER)
+    return Piece(page.name(kind) + bracketed(", ".join(part.signed for part in parts)), ATOM)
+
+
+def statement(page: Page, claim: Stack, found: Collapsed) -> Words:
+    weights, bias = primed(page, 0, 0)
+    whole = Math(f"{page.array('y')} = {weights}{page.array('x')} + {bias}")
+    return words(
+        "Whatever their matrices hold, {} affine layers are one: {} for all real {}",
+        count(len(claim.layers)),
+        whole,
+        page.array("x"),
+    )
+
+
+def argument(page: Page, claim: Stack, found: Collapsed) -> Steps:
+    assert found.matrices
+    x, last = page.array("x"), len(claim.layers)
+
+    def layer(i: int, inside: Piece) -> Piece:
+        weights, bias = claim.layers[i]
+        return total([product(_matrix(page, weights), inside), *([] if bias is None else [_matrix(page, bias)])])
+
+    yield opening(found, "The layers are")
+    yield Equations(
+        [
+            ("", r"\;\vdots")
+            if i is None
+            else chain(layer_output(page, i + 1, last), layer(i, Piece(layer_output(page, i, last), ATOM)).signed)
+            for i in thinned(last, 6)
+        ]
+    )
+    sides, nested = [], Piece(x, ATOM)
+    for i in range(last if last <= 6 else 0):
+        nested = layer(i, nested)
+    weights, bias = (_matrix(page, part) for part in found.matrices)
+    factor = weights.signed if weights.level >= PRODUCT else bracketed(weights.signed)
+    sides = [nested.signed] * (last <= 6) + [braced(unmarked(factor), unmarked(bias.signed), x, primed(page, 0, 0))]
+    yield say("Substitute each into the next, and multiply out:")
+    yield Equations([chain(page.array("y"), *sides)])
+    yield say("Only the associative and distributive laws were used, so the sizes do not matter.", ends_proof=True)

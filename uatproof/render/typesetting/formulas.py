@@ -1,0 +1,210 @@
+"""Formulas in LaTeX. A sign travels beside its text, so that a sum can take it over and never says + -3."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from uatproof.algebra.graph import fold
+from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, is_unit
+from uatproof.model.notation import AND, ATOM, COMPARISON, IMPLIES, NOT, OR, POWER, PRODUCT, SUM, XOR, is_chain
+from uatproof.render.typesetting import symbols
+from uatproof.render.typesetting.steps import BREAK, Math, thinned
+from uatproof.render.typesetting.style import Style
+from uatproof.render.typesetting.widths import unmarked, width
+
+RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+_CONNECTIVES = {"or": OR, "xor": XOR, "and": AND}
+_TERMS = 12
+_CHARACTERS = 900
+_WIDEST_FRACTION = 22
+_DOTS, _IFF = r"\cdots", r"\iff"
+
+
+class Piece(NamedTuple):
+    text: str
+    level: int
+    """How tightly its outermost operator binds."""
+    minus: bool = False
+    is_condition: bool = False
+
+    @property
+    def signed(self) -> str:
+        return f"-{self.text}" if self.minus else self.text
+
+
+Leaf = Callable[[Name | Previous | Unit], Piece | None]
+
+
+def bracketed(text: str, left: str = "(", right: str = ")") -> str:
+    """Brackets that do not stretch, so that a line can be broken between them."""
+    if r"\begin" in text:
+        return rf"\left{left}{unmarked(text)}\right{right}"
+    size = "Big" if r"\frac" in text else "big" if re.search(r"(?<!\^\{)\(|\\tfrac|\\lvert", text) else ""
+    gap = " " * left[-1].isalpha()
+    return rf"\{size}l{left}{gap}{text}\{size}r{right}" if size else f"{left}{gap}{text}{right}"
+
+
+def _numeric(piece: Piece) -> Piece:
+    """A condition counts as 1 or 0. A comparison says so, and a connective needs only brackets."""
+    if piece.is_condition and piece.level == COMPARISON:
+        return Piece(r"\mathbf{1}" + bracketed(piece.text, "[", "]"), ATOM)
+    return Piece(bracketed(piece.text), ATOM) if piece.is_condition and piece.level < ATOM else piece
+
+
+def _operand(piece: Piece, level: int) -> str:
+    return piece.text if piece.level >= level and not piece.minus else bracketed(piece.signed)
+
+
+def _side(piece: Piece) -> str:
+    """One side of a comparison, or an argument."""
+    return piece.signed if piece.level > COMPARISON or piece.level in (NOT, AND, OR, XOR) else _numeric(piece).text
+
+
+def _joined(parts: Sequence[str], joint: str, most: int) -> str:
+    return joint.join(_DOTS if i is None else parts[i] for i in thinned(len(parts), most, 5))
+
+
+def product(left: Piece, right: Piece, *, is_value: bool = False) -> Piece:
+    """``is_value`` keeps the right factor as it is, because a number was put in for a name there."""
+    left, right = _numeric(left), _numeric(right)
+    minus = left.minus != (right.minus and not is_value)
+    right = right if is_value else right._replace(minus=False)
+    if left.text == "1":
+        return Piece(_operand(right, PRODUCT), max(right.level, PRODUCT), minus)
+    a, b = _operand(left._replace(minus=False), PRODUCT), _operand(right, PRODUCT)
+    is_number = re.fullmatch(r"[0-9.]+|\\tfrac\{\d+\}\{\d+\}", a)
+    joint = r" \cdot " if re.match(r"[0-9]|\\t?frac|\\mathbf\{1", b) else " " if is_number else r"\,"
+    return Piece(f"{a}{joint}{b}", PRODUCT, minus)
+
+
+def total(terms: Sequence[Piece], most: int = _TERMS) -> Piece:
+    if len(terms) == 1:
+        return terms[0]
+    shown = [Piece(_DOTS, ATOM) if i is None else _numeric(terms[i]) for i in thinned(len(terms), most, min(most, 6))]
+    texts = [_operand(term._replace(minus=False), PRODUCT) for term in shown]
+    rest = (f" {BREAK}{'-' if term.minus else '+'} {text}" for term, text in zip(shown[1:], texts[1:]))
+    return Piece("-" * shown[0].minus + texts[0] + "".join(rest), SUM)
+
+
+class Formulas:
+    """Units appear by name. ``leaf`` can put something else for a name or a unit."""
+
+    def __init__(self, style: Style, numbers: str, leaf: Leaf = lambda _: None) -> None:
+        self._style, self._numbers, self._leaf = style, numbers, leaf
+
+    def __call__(self, formula: Expr) -> Math:
+        return Math(self.piece(formula).signed)
+
+    def side(self, formula: Expr) -> Math:
+        """The formula as one side of an equation."""
+        return Math(_side(self.piece(formula)))
+
+    @staticmethod
+    def as_side(piece: Piece) -> Math:
+        return Math(_side(piece))
+
+    def piece(self, formula: Expr) -> Piece:
+        return fold([formula], self._fitted, is_unit)[0]
+
+    def number(self, value: Fraction) -> Piece:
+        text = symbols.size(value, self._numbers)
+        return Piece(text, ATOM if re.fullmatch("[0-9.]+", text) else PRODUCT, value < 0)
+
+    def _fitted(self, node: Expr, args: list[Piece]) -> Piece:
+        """Shared parts can make a formula exponentially long. Then terms are left out, and at last operands."""
+        for most in (_TERMS, 5):
+            if len((piece := self._whole(node, args, most)).text) <= _CHARACTERS:
+                return piece
+        room = _CHARACTERS // (2 * min(len(args), 5) or 1)
+        return self._whole(node, [a if len(a.text) < room else Piece(f"({_DOTS})", ATOM, a.minus) for a in args], 5)
+
+    def _whole(self, node: Expr, args: list[Piece], most: int) -> Piece:
+        if isinstance(node, Number):
+            return self.number(node.value)
+        if isinstance(node, Name | Previous | Unit):
+            symbol = symbols.name(self._style, node.name)
+            earlier = f"{symbol}^{{(t-1)}}" if re.fullmatch("[^^']*", symbol) else f"{{{symbol}}}^{{(t-1)}}"
+            return self._leaf(node) or (Piece(earlier, POWER) if isinstance(node, Previous) else Piece(symbol, ATOM))
+        if isinstance(node, Sum):
+            return self._sum(node, args, most)
+        assert isinstance(node, Call)
+        return self._condition(node, args, most) or self._arithmetic(node, args) or self._call(node, args, most)
+
+    def _sum(self, node: Sum, args: list[Piece], most: int) -> Piece:
+        kept = [i for i, weight in enumerate(node.weights) if weight or not isinstance(node.args[i], Name | Unit)]
+        if len(kept) > 2 * most:
+            kept = kept[:most] + kept[-most:]
+        terms = []
+        for i in kept:
+            is_value = isinstance(node.args[i], Name | Previous | Unit) and (node.weights[i] != 1 or i != kept[0])
+            terms.append(product(self.number(node.weights[i]), args[i], is_value=is_value))
+        return total(terms + [self.number(node.bias)] * bool(node.bias or not terms), most)
+
+    def _condition(self, node: Call, args: list[Piece], most: int) -> Piece | None:
+        name = node.function
+        if name == "holds":
+            return args[0]
+        if is_chain(node):
+            links = (link for link in node.args[1:] if isinstance(link, Call))
+            rest = (f" {BREAK}{RELATIONS[link.function]} {self.side(link.args[1])}" for link in links)
+            text, level = args[0].text + "".join(rest), COMPARISON
+        elif name in RELATIONS:
+            a, b = (_operand(arg, SUM) if arg.is_condition else arg.signed for arg in args)
+            both = name == "==" and all(arg.is_condition for arg in args)
+            text, level = f"{a} {BREAK}{_IFF if both else RELATIONS[name]} {b}", COMPARISON
+        elif name in _CONNECTIVES or name == "->":
+            parts = [_operand(arg, NOT if arg.level != COMPARISON or name == "xor" else COMPARISON) for arg in args]
+            parts = [bracketed(part) if arg.level == COMPARISON else part for part, arg in zip(parts, args)]
+            text = _joined(parts, f" {BREAK}{symbols.function(self._style, name)} ", most)
+            level = _CONNECTIVES.get(name, IMPLIES) if len(args) > 1 else ATOM
+        elif name == "not":
+            sign = symbols.function(self._style, name)
+            is_accent = sign in (r"\overline", r"\bar")
+            text = f"{sign}{{{unmarked(args[0].signed)}}}" if is_accent else f"{sign} {_operand(args[0], POWER)}"
+            level = NOT
+        else:
+            return None
+        return Piece(text, level, is_condition=True)
+
+    def _arithmetic(self, node: Call, args: list[Piece]) -> Piece | None:
+        name, args = node.function, list(map(_numeric, args))
+        if name == "*":
+            return product(*args, is_value=isinstance(node.args[1], Name | Previous | Unit))
+        if name == "/":
+            top, bottom = (Math(unmarked(piece)) for piece in (args[0].text, args[1].signed))
+            if max(width(top), width(bottom)) <= _WIDEST_FRACTION:
+                kind = "tfrac" if (top + bottom).isdigit() else "frac"
+                return Piece(rf"\{kind}{{{top}}}{{{bottom}}}", PRODUCT, args[0].minus)
+            top = Math(_operand(args[0]._replace(minus=False), PRODUCT))
+            return Piece(f"({top} {BREAK}/ {_operand(args[1], POWER)})", ATOM, args[0].minus)
+        if name in ("^", "**", "square"):
+            exponent = re.sub(r"^(-?)\\tfrac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", args[1].signed) if args[1:] else "2"
+            base = _operand(args[0], ATOM)
+            base = f"{{{base}}}" if re.fullmatch(r"[^(]*['^][^(]*", base) else base
+            return Piece(f"{base}^{exponent if len(exponent) == 1 else f'{{{unmarked(exponent)}}}'}", POWER)
+        return args[0] if name == "identity" else None
+
+    def _call(self, node: Call, args: list[Piece], most: int) -> Piece:
+        name, inside = node.function, _joined([_side(arg) for arg in args], f", {BREAK}", most)
+        is_usual = name not in self._style.symbols
+        if not args:
+            return Piece(r"\pi" if name == "pi" else r"\mathrm{e}", ATOM)
+        if name == "if":
+            condition, then, otherwise = unmarked(args[0].signed), *(unmarked(_side(arg)) for arg in args[1:])
+            is_nested = isinstance(node.args[2], Call) and node.args[2].function == "if" and "cases" in otherwise
+            rest = (
+                otherwise.removeprefix(r"\begin{cases} ")
+                if is_nested
+                else rf"{otherwise} & \text{{otherwise}} \end{{cases}}"
+            )
+            return Piece(rf"\begin{{cases}} {then} & \text{{if }} {condition} \\ {rest}", SUM)
+        if name == "abs" and is_usual:
+            return Piece(bracketed(inside, r"\lvert", r"\rvert") + " ", ATOM)
+        if name == "sqrt" and is_usual and width(Math(inside)) <= _WIDEST_FRACTION:
+            return Piece(rf"\sqrt{{{unmarked(inside)}}}", POWER)
+        if name == "exp" and is_usual and "frac" not in inside and width(Math(inside)) <= 5:
+            return Piece(rf"\mathrm{{e}}^{{{unmarked(inside)}}}", POWER)
+        return Piece(symbols.function(self._style, name) + bracketed(inside), ATOM)

@@ -1,0 +1,76 @@
+"""Titles and prose from proof scripts. They are text, except for mathematics in plain notation between backticks."""
+
+from __future__ import annotations
+
+import re
+
+from uatproof.model.functions import FUNCTIONS
+from uatproof.render.typesetting import symbols
+from uatproof.render.typesetting.formulas import RELATIONS
+from uatproof.render.typesetting.steps import Code, Math, Words
+from uatproof.render.typesetting.style import Style
+
+_TOKEN = re.compile(r"\s*([A-Za-zα-ω][A-Za-z0-9_]*'*|[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?|\.\.\.|[<>=!]=|->|\|\||\S)")
+_SIGNS = {
+    **RELATIONS,
+    **{sign: sign for sign in "+-/=()[],!:"},
+    "*": r"\cdot",
+    "...": r"\dots",
+    "{": r"\{",
+    "}": r"\}",
+    "|": r"\vert",
+    "||": r"\Vert",
+    "in": r"\in",
+    "inf": r"\infty",
+    "sup": r"\sup",
+    "log2": r"\log_2",
+    "±": r"\pm",
+}
+_LONGEST = 300
+
+
+def _operand(tokens: list[str], style: Style) -> str:
+    """Takes an exponent off the end of the reversed list: one token, or a bracket."""
+    if tokens[-1] == "-":
+        return tokens.pop() + _operand(tokens, style)
+    if tokens[-1] != "(":
+        return _token(tokens, style)
+    tokens.pop()
+    depth, parts = 0, []
+    while tokens[-1] != ")" or depth:
+        depth += (tokens[-1] == "(") - (tokens[-1] == ")")
+        parts.append(_token(tokens, style))
+    tokens.pop()
+    return " ".join(parts)
+
+
+def _token(tokens: list[str], style: Style) -> str:
+    token = tokens.pop()
+    if token in ("and", "or", "xor", "not", "->") or token in FUNCTIONS:
+        text: str = symbols.function(style, token)
+    elif token in _SIGNS or not token[0].isalnum():
+        text = _SIGNS[token]
+    else:
+        text = symbols.decimal(token) if token[0].isdigit() else symbols.name(style, token)
+    if tokens and tokens[-1] == "^":
+        tokens.pop()
+        return f"{text}^{{{_operand(tokens, style)}}}"
+    return text
+
+
+def _typeset(text: str, style: Style) -> str:
+    """Each token is looked up, and none is copied, so nothing but mathematics comes out."""
+    tokens, parts = _TOKEN.findall(text)[::-1], []
+    if not tokens or len(text) > _LONGEST or not text.replace("±", "").isascii():
+        return Code(text)
+    try:
+        while tokens:
+            parts.append(_token(tokens, style))
+    except (KeyError, IndexError):
+        return Code(text)
+    return Math(re.sub(r"\\vert (.*?) \\vert", r"\\lvert \1 \\rvert", " ".join(parts)))
+
+
+def prose(text: str, style: Style) -> Words:
+    parts = re.split(r"`([^`]+)`", " ".join(text.split()))
+    return [_typeset(part, style) if i % 2 else part for i, part in enumerate(parts)]

@@ -1,0 +1,107 @@
+"""Names and numbers in LaTeX."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from uatproof.arithmetic.rational import Ratio, bits, decimal_text, number_text, rounded
+from uatproof.render.typesetting.escaping import GREEK, letters
+from uatproof.render.typesetting.steps import Math
+from uatproof.render.typesetting.style import Style
+
+_GREEK_WORDS = {*GREEK.values(), "epsilon", "phi"}
+_FUNCTIONS = {
+    "sigmoid": r"\sigma",
+    "atan": r"\arctan",
+    "step_strict": r"\operatorname{step}_{>}",
+    **{name: rf"\{name}" for name in ("tanh", "exp", "log", "sin", "cos", "tan", "min", "max")},
+    **{name.lower(): rf"\operatorname{{{name}}}" for name in ("ReLU", "GELU", "SiLU", "ELU")},
+    "leaky_relu": r"\operatorname{LReLU}",
+    "and": r"\land",
+    "or": r"\lor",
+    "xor": r"\oplus",
+    "not": r"\neg",
+    "->": r"\to",
+}
+_LONGEST_NAME = 24
+_DIGITS = 12
+_FIRST_DIGITS = 6
+
+
+def _word(word: str) -> str:
+    if word in _GREEK_WORDS:
+        return rf"\{word}"
+    if len(word) > _LONGEST_NAME:
+        return rf"\mathit{{{letters(word[:12])}\dots {letters(word[-6:])}}}"
+    return letters(word) if len(word) == 1 or word.isdigit() else rf"\mathit{{{letters(word)}}}"
+
+
+def name(style: Style, text: str) -> Math:
+    """h2_10' is h with the subscript 2,10 and a prime."""
+    if text in style.symbols:
+        return Math(style.symbols[text])
+    bare = text.rstrip("'")
+    stem, *rest = re.findall(r"[0-9]+|[^_0-9 ]+", bare) or ["?"]
+    head = style.symbols.get(stem) or _word(stem)
+    head = f"{{{head}}}" if stem in style.symbols and re.search("[_^']", head) else head
+    indices = list(map(_word, rest)) if len(rest) <= 4 else [_word(rest[0]), r"\dots", _word(rest[-1])]
+    index = ",".join(indices)
+    return Math(
+        head + (f"_{{{index}}}" if len(index) > 1 else f"_{index}" * len(index)) + "'" * min(len(text) - len(bare), 9)
+    )
+
+
+def function(style: Style, text: str) -> Math:
+    """Of a function or a connective."""
+    return Math(style.symbols.get(text) or _FUNCTIONS.get(text) or rf"\operatorname{{{letters(text)}}}")
+
+
+def array(style: Style, stem: str, layer: int | str | None = None) -> Math:
+    """A matrix or vector, such as the W of layer 1."""
+    symbol = style.symbols.get(stem) or _word(stem)
+    if style.vectors == "bold" and not re.search(r"\\(math|bold)", symbol):
+        symbol = rf"\{'mathbf' if len(symbol) == 1 else 'boldsymbol'}{{{symbol}}}"
+    elif style.vectors == "arrow" and stem.islower():
+        symbol = rf"\vec{{{symbol}}}"
+    if layer is None:
+        return Math(symbol)
+    label = {"parentheses": "^{{({})}}", "brackets": "^{{[{}]}}", "subscript": "_{{{}}}"}[style.layers]
+    return Math((f"{{{symbol}}}" if re.search("[_^']", symbol) else symbol) + label.format(layer))
+
+
+def decimal(text: str, dots: bool = False) -> str:
+    """From Python's notation: 1.5e-7."""
+    digits, _, exponent = text.partition("e")
+    digits += r"\ldots" * dots
+    if not exponent:
+        return digits
+    return (digits[:-1] if digits in ("1", "-1") else rf"{digits} \cdot ") + f"10^{{{exponent}}}"
+
+
+def first_digits(value: Fraction) -> str:
+    """Digits that are all right, and dots."""
+    digits, mark, exponent = (decimal_text(rounded(value, _FIRST_DIGITS, up=value < 0)) or "").partition("e")
+    missing = _FIRST_DIGITS - len(digits.replace(".", "").lstrip("-0"))
+    if not mark and "." not in digits and missing <= 0:
+        return decimal(f"{float(digits):.{_FIRST_DIGITS - 1}e}".replace("e+0", "e").replace("e+", "e"), dots=True)
+    return decimal(digits + "." * ("." not in digits) + "0" * missing + mark + exponent, dots=True)
+
+
+def size(value: Fraction, numbers: str) -> str:
+    """The absolute value. Besides the styles, ``numbers`` may be one of two habits for what we computed."""
+    is_ratio, value = isinstance(value, Ratio), abs(value)
+    written = decimal_text(value) if bits(value) < 4000 else None
+    if written and len(written.partition("e")[0].replace(".", "").strip("0")) > _DIGITS:
+        written = None
+    if value.denominator > 1 and max(value.numerator, value.denominator) < 10**_DIGITS:
+        wants_fraction = {
+            "typed": is_ratio,
+            "rather decimals": is_ratio or "/" in number_text(value),
+            "rather fractions": is_ratio or value.denominator % 5 > 0,
+            "fractions": is_ratio or value.denominator <= 1000,
+            "decimals": False,
+        }
+        if wants_fraction[numbers] or not written:
+            return rf"\tfrac{{{value.numerator}}}{{{value.denominator}}}"
+    return decimal(written) if written else first_digits(value)

@@ -1,0 +1,180 @@
+"""Exact values, points, sets, polynomials and matrices in LaTeX, in one course's notation."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+
+from uatproof import clock
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.graph import fold, postorder
+from uatproof.algebra.term import Real, Term, variables
+from uatproof.arithmetic.rational import Ratio, decimal_text, rounded
+from uatproof.model import unlowering
+from uatproof.model.domain import Axis, Finite
+from uatproof.model.evidence import Location, Monomials
+from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, bind
+from uatproof.model.notation import ATOM, PRODUCT
+from uatproof.render.typesetting import symbols
+from uatproof.render.typesetting.formulas import Formulas, Leaf, Piece, product, total
+from uatproof.render.typesetting.steps import BREAK, Math, thinned
+from uatproof.render.typesetting.style import Style
+from uatproof.render.typesetting.widths import unmarked, width
+
+_SECONDS_PER_NUMBER = 1
+_WIDEST_NUMBER = 9
+_LARGEST_TERM = 200
+_MATRIX_SIZE = 8
+_MATRIX_EMS = 22
+
+
+def _habit(typed: Iterable[Expr]) -> str:
+    numbers = (
+        (node.value,) if isinstance(node, Number) else (*node.weights, node.bias) if isinstance(node, Sum) else ()
+        for node in postorder(typed)
+    )
+    kinds = {type(value) for value in itertools.chain.from_iterable(numbers) if value.denominator > 1}
+    return "fractions" if Ratio in kinds else "rather decimals" if kinds else "rather fractions"
+
+
+class Typesetter:
+    """What was typed is printed as typed. What we computed follows the habit of the formulas that were ``typed``."""
+
+    def __init__(self, style: Style, typed: Iterable[Expr] = ()) -> None:
+        self.style = style
+        habit = style.numbers if style.numbers != "typed" else _habit(typed)
+        self.formula, self.computed = Formulas(style, style.numbers), Formulas(style, habit)
+
+    def with_leaves(self, leaf: Leaf) -> Formulas:
+        return Formulas(self.style, self.style.numbers, leaf)
+
+    def name(self, text: str) -> Math:
+        return symbols.name(self.style, text)
+
+    def array(self, stem: str, layer: int | str | None = None) -> Math:
+        return symbols.array(self.style, stem, layer)
+
+    def names(self, names: Sequence[str]) -> Math:
+        """One name, or a tuple of several."""
+        return self.tuple([self.name(name) for name in names], 4)
+
+    def tuple(self, parts: Sequence[str], most: int = 12) -> Math:
+        shown = parts if len(parts) <= most else [*parts[: most // 4], r"\dots", parts[-1]]
+        return Math(parts[0] if len(parts) == 1 else f"({f', {BREAK}'.join(shown)})")
+
+    def digits(self, value: Real) -> Piece:
+        """The first digits, all of them right."""
+        with suppress(Undecided), clock.attempt(_SECONDS_PER_NUMBER):
+            low, high = exact.bounds(value, 60)
+            if low > 0 or high < 0:
+                texts = {symbols.first_digits(abs(end)) for end in (low, high)}
+                near = symbols.decimal(decimal_text(rounded(max(-low, high), 6, up=False)) or "")
+                return Piece(texts.pop() if len(texts) == 1 else rf"({{\approx}}{near})", PRODUCT, high < 0)
+            return Piece(r"({\approx}0)", ATOM)
+        return Piece(r"(\cdots)", ATOM)
+
+    def piece(self, value: Real | float | None) -> Piece:
+        """Exact if that is short, or has variables. Otherwise the first digits."""
+        if value is None or isinstance(value, float):
+            return Piece(r"\text{undefined}" if value is None else r"\infty", ATOM, value is not None and value < 0)
+        if not isinstance(value, Term):
+            return self.computed.number(Fraction(value))
+        nodes = postorder([value])
+        sizes: list[int] = fold([value], lambda _, args: 1 + sum(args))
+        if value.closed and (sizes[0] > _LARGEST_TERM or any(node.op == "root" for node in nodes)):
+            return self.digits(value)
+        piece = self.computed.piece(unlowering.formula(value))
+        return self.digits(value) if value.closed and width(Math(piece.text)) > _WIDEST_NUMBER else piece
+
+    def plain(self, value: Real | None) -> Piece:
+        """A unit's value, for which a reader wants digits and not sigmoid(4)."""
+        is_smooth = (
+            isinstance(value, Term) and value.closed and any(isinstance(n.data, str) for n in postorder([value]))
+        )
+        return self.digits(value) if value is not None and is_smooth else self.piece(value)
+
+    def value(self, value: Real | float | None) -> Math:
+        return Math(self.piece(value).signed)
+
+    def exactly(self, value: Real) -> Math:
+        """A number that is part of a claim, and so is printed in full, as it was typed."""
+        return self.computed(unlowering.formula(value)) if isinstance(value, Term) else self.formula(Number(value))
+
+    def condition(self, term: Term) -> Math:
+        """A variable called "prev h" is the earlier value of h."""
+        formula = unlowering.formula(term)
+        earlier = {x.data: Previous(x.data[5:]) for x in variables([term]) if x.data.startswith("prev ")}
+        return self.computed(*bind([formula], earlier))
+
+    def in_full(self, value: Real | float) -> Math:
+        """The value, followed by its digits if it is irrational."""
+        written = self.value(value)
+        is_formula = isinstance(value, Term) and value.closed and value.op != "number" and "dots" not in written
+        return Math(f"{written} = {self.digits(value).signed}") if isinstance(value, Term) and is_formula else written
+
+    def bound(self, value: Fraction | None, *, up: bool, digits: int = 10) -> Math:
+        """An end of an enclosure: exact if it is short, and else rounded outward."""
+        if value is None:
+            return Math(r"\infty")
+        if value.denominator < 10**6 and abs(value) < 10**6:
+            return self.value(value)
+        return Math(symbols.decimal(decimal_text(rounded(value, digits, up=up)) or ""))
+
+    def point(self, point: Location) -> Math:
+        """x = 1, or (x1, x2) = (1, 0)."""
+        values = self.tuple([self.value(value) for value in point.values()], 16)
+        return Math(f"{self.names(list(point))} = {values}")
+
+    def axis(self, axis: Axis, *, typed: bool = False) -> Math:
+        end = self.exactly if typed else self.value
+        if isinstance(axis, Finite):
+            shown = [0, None, len(axis) - 1] if isinstance(axis.members, range) else thinned(len(axis), 8)
+            return Math(r"\{" + ", ".join(r"\dots" if i is None else end(axis[i]) for i in shown) + r"\}")
+        if axis.low is None and axis.high is None:
+            return Math(r"\mathbb{R}")
+        low = r"-\infty" if axis.low is None else end(axis.low)
+        high = r"\infty" if axis.high is None else end(axis.high)
+        if axis.closed_low and axis.low == axis.high:
+            return Math(rf"\{{{low}\}}")
+        return Math(f"{'[' if axis.closed_low else '('}{low}, {high}{']' if axis.closed_high else ')'}")
+
+    def membership(self, axes: Mapping[str, Axis]) -> Math:
+        """(x1, x2) in [0, 1]^2."""
+        runs = [(self.axis(axis, typed=True), len(list(run))) for axis, run in itertools.groupby(axes.values())]
+        factors = [text if count == 1 else f"{text}^{{{count}}}" for text, count in runs]
+        shown = (r"\cdots" if i is None else factors[i] for i in thinned(len(factors), 10))
+        return Math(rf"{self.names(list(axes))} \in " + rf" {BREAK}\times ".join(shown))
+
+    def polynomial(self, monomials: Monomials, names: Sequence[str]) -> Piece:
+        items, terms = list(monomials.items()), []
+        for exponents, coefficient in items if len(items) <= 30 else items[:15] + items[-15:]:
+            powers = [
+                self.computed.piece(Name(name) if k == 1 else Call("^", (Name(name), Number(Fraction(k)))))
+                for name, k in zip(names, exponents)
+                if k
+            ]
+            terms.append(reduce(product, powers, self.piece(coefficient)))
+        return total(terms) if terms else Piece("0", ATOM)
+
+    def matrix(self, rows: int, columns: int, entry: Callable[[int, int], str]) -> Math:
+        """Rows and columns that do not fit are left out."""
+
+        def cell(i: int | None, j: int | None) -> str:
+            if i is None or j is None:
+                return r"\cdots" if i is not None else r"\ddots" if j is None else r"\vdots"
+            return unmarked(entry(i, j))
+
+        def some(count: int, first: int) -> list[int | None]:
+            return list(range(count)) if count <= first + 2 else [*range(first), None, count - 1]
+
+        down = some(rows, _MATRIX_SIZE if rows <= _MATRIX_SIZE else 3)
+        for first in (*[_MATRIX_SIZE] * (columns <= _MATRIX_SIZE), 3, 2, 1):
+            lines = (" & ".join(cell(i, j) for j in some(columns, first)) for i in down)
+            result = Math(r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}")
+            if width(result) <= _MATRIX_EMS:
+                break
+        return result
