@@ -1,5 +1,6 @@
 """The Boolean constructions against Python's own logic, and their sizes against the textbook counts."""
 
+import json
 import random
 import time
 from collections import Counter
@@ -8,6 +9,7 @@ from fractions import Fraction
 from itertools import product
 from math import ceil, comb, log2
 
+import numpy as np
 import pytest
 
 import uatproof as up
@@ -253,3 +255,26 @@ def test_refusals_come_at_once(build, message):
     with pytest.raises(up.InputError, match=message):
         build()
     assert time.process_time() - start < 2
+
+
+def test_a_large_table_is_built_and_proved_and_a_wrong_weight_is_found(tmp_path):
+    rng, table, saved = random.Random(0), tmp_path / "table.csv", tmp_path / "net.json"
+    rows = [(*bits, rng.getrandbits(1)) for bits in product((0, 1), repeat=10)]
+    lines = [",".join(map(str, row)) for row in rng.sample(rows, len(rows))]
+    table.write_text("\n".join([",".join(f"x{i + 1}" for i in range(10)) + ",y", *lines]))
+    built = up.build("lookup", table)
+    assert built and built.hidden == sum(row[-1] for row in rows) and "arrays" in built.method
+    built.network.save(saved)
+    for layer, change in (0, 1), (0, -1), (0, 3), (1, -1):
+        content = json.loads(saved.read_text())
+        first, second = content["layers"]
+        content["layers"][layer]["weights"][-1][7] += change
+
+        def computed(bits, first=first, second=second):
+            z = np.array(first["weights"]) @ np.array(bits).T + np.array(first["bias"])[:, None]
+            return (np.array(second["weights"]) @ (z >= 0) + second["bias"][0] >= 0)[0]
+
+        wrong = int((computed([row[:-1] for row in rows]) != [row[-1] for row in rows]).sum())
+        result = up.check(content, equals=table)
+        assert (result.verdict, result.wrong or 0) == ("refuted" if wrong else "proved", wrong)
+        assert wrong or change > 0

@@ -63,20 +63,21 @@ class _Inputs:
     def cube(self, unit: Term) -> tuple[int, _Value, _Value] | None:
         """The code of the unit's pattern, its value there, and its value elsewhere."""
         test, *branches = unit.args
-        weights, denominator = common_denominator([*test.data[0], test.data[1]])
+        weights, denominator = common_denominator(test.data[0])
+        top, bottom = test.data[1].as_integer_ratio()
         gains = list(map(mul, weights, self.gaps))
         rising = [gain > 0 for gain in gains]
         code, least = sum(compress(self.bits, rising)), min(map(abs, gains))
-        start = sum(map(mul, weights, self.lows), weights[-1] * self.denominator)
-        top = start + sum(compress(gains, rising))
-        bottom = 2 * start + sum(gains) - top
+        start = sum(map(mul, weights, self.lows))
+        greatest = start + sum(compress(gains, rising))
         # The test is extreme at one pattern, and at every other it is at least `least` away from that.
-        for extreme, way, pattern in (top, 1, code), (bottom, -1, self.mask ^ code):
-            usual, nearest = branches[1 - way], way * extreme - least
+        for sum_there, way, pattern in (greatest, 1, code), (2 * start + sum(gains) - greatest, -1, self.mask ^ code):
+            extreme = sum_there * bottom + top * denominator * self.denominator
+            usual, nearest = branches[1 - way], way * extreme - least * bottom
             if usual.op == "number" and (nearest < 0 or (nearest == 0 and branches[1] is usual)):
                 there = branches[(extreme > 0) + (extreme >= 0)]
                 if there.op == "number" or there is test:
-                    value = Fraction(extreme, denominator * self.denominator) if there is test else there.data
+                    value = Fraction(extreme, bottom * denominator * self.denominator) if there is test else there.data
                     return pattern, _plain(value), _plain(usual.data)
         return None
 

@@ -11,10 +11,11 @@ from __future__ import annotations
 import itertools
 import marshal
 import math
+import os
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any, Literal
 from weakref import WeakValueDictionary
@@ -97,13 +98,14 @@ Real = Term | Fraction
 _0, _1 = Fraction(0), Fraction(1)
 _terms: WeakValueDictionary[Any, Term] = WeakValueDictionary()
 _lock = threading.RLock()
+if hasattr(os, "register_at_fork"):  # A child must not inherit the lock from a thread that it does not have.
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 _serials = itertools.count()
-_is_closed, _is_whole, _serial = attrgetter("closed"), attrgetter("whole"), attrgetter("serial")
+_is_closed, _is_whole, _serial, _values = map(attrgetter, ("closed", "whole", "serial", "values"))
 
 
-def _few(values: Iterable[Fraction] | None) -> frozenset[Fraction] | None:
-    few = None if values is None else frozenset(values)
-    return None if few is None or len(few) > _FEW_VALUES else few
+def _few(values: Iterable[Fraction]) -> frozenset[Fraction] | None:
+    return few if len(few := frozenset(values)) <= _FEW_VALUES else None
 
 
 def _make(
@@ -115,7 +117,7 @@ def _make(
     spelling: bytes | None = None,
 ) -> Term:
     """``spelling`` stands for data that are slow to hash."""
-    few = _few(values)
+    few = None if values is None else _few(values)
     key = (op, args, spelling or data, few, whole)
     with _lock:
         term = _terms.get(key)
@@ -188,6 +190,8 @@ def linear(pairs: Sequence[tuple[Fraction, Term]], bias: Fraction = _0) -> Term:
 
 def _sum(args: tuple[Term, ...], weights: tuple[Fraction, ...], bias: Fraction, values: Any = None) -> Term:
     numerators, denominators = [w.numerator for w in weights], [w.denominator for w in weights]
+    if 0 in numerators:
+        return linear(list(zip(weights, args)), bias)
     whole_weights = denominators.count(1) == len(weights)
     # Version 2 of the format writes equal integers as equal bytes.
     spelling = marshal.dumps((numerators, whole_weights or denominators, bias.numerator, bias.denominator), 2)
@@ -198,14 +202,13 @@ def _sum(args: tuple[Term, ...], weights: tuple[Fraction, ...], bias: Fraction, 
 def sums_of(terms: Sequence[Term]) -> Callable[[tuple[Fraction, ...], Fraction], Term]:
     """``linear`` for the units of a layer, given their weights and bias. Where it can, it copies nothing."""
     args = tuple(terms)
-    as_they_stand = (
+    if (
         len(args) > 1
         and all(term.op not in ("number", "linear") for term in args)
         and all(a.serial < b.serial for a, b in itertools.pairwise(args))
-    )
-    return lambda weights, bias: (
-        _sum(args, weights, bias) if as_they_stand and all(weights) else linear(list(zip(weights, args)), bias)
-    )
+    ):
+        return partial(_sum, args)
+    return lambda weights, bias: linear(list(zip(weights, args)), bias)
 
 
 def total(terms: Iterable[Like]) -> Term:
@@ -320,6 +323,8 @@ def _uncovered(test: Term) -> Term | None:
 def select(test: Like, negative: Like, zero: Like, positive: Like) -> Term:
     """The value that goes with the sign of the test. Every kink, jump, comparison and connective is one of these."""
     test, branches = lift(test), [lift(negative), lift(zero), lift(positive)]
+    if test.op == "linear" and len(test.args) > 1 and branches[0] is not branches[2]:  # An ordinary unit.
+        return _select(test, branches, branches)
 
     def branch(value: Fraction) -> Term:
         return branches[(value > 0) - (value < 0) + 1]
@@ -342,8 +347,11 @@ def select(test: Like, negative: Like, zero: Like, positive: Like) -> Term:
     elif test.values:
         spare = branch(min(test.values))
         branches = [b if b in taken else spare for b in branches]
-    values = _union(*[b.values for b in taken])
-    return _make("select", (test, *branches), None, values, all(map(_is_whole, taken)))
+    return _select(test, branches, taken)
+
+
+def _select(test: Term, branches: Sequence[Term], taken: Collection[Term]) -> Term:
+    return _make("select", (test, *branches), None, _union(*map(_values, taken)), all(map(_is_whole, taken)))
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from uatproof.clock import tick
 
@@ -75,6 +76,7 @@ def decimal_text(value: Fraction) -> str | None:
     return scientific if exact.adjusted() < -4 or len(fixed) > len(scientific) + 5 else fixed
 
 
+@lru_cache(maxsize=256, typed=True)
 def number_text(value: Fraction) -> str:
     """The exact value as a person would type it: a decimal, unless it came as a fraction or that is far shorter."""
     ratio, decimal = fraction_text(value), decimal_text(value)

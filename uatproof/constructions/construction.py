@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from uatproof import limits
@@ -19,13 +19,15 @@ class Construction:
     network: Network
     claim: Mapping[str, Any]
     """The keywords that state the claim: those of ``bound`` if there is a target, and else those of ``check``."""
+    _read: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """What has already been read from the files that the claim names."""
 
     def prove(
         self, *, timeout: float = limits.DEFAULT_SECONDS, progress: Callable[[str], None] | None = None
     ) -> Result:
         """Put the claim to the ordinary provers, which know nothing of how the network was made."""
         prover: Callable[..., Result] = bound if "target" in self.claim else check
-        return prover(self.network, **self.claim, timeout=timeout, progress=progress)
+        return prover(self.network, **{**self.claim, **self._read}, timeout=timeout, progress=progress)
 
 
 def require_count(value: Any, name: str, least: int = 1) -> int:

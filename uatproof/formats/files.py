@@ -20,7 +20,7 @@ from uatproof.formats.table_file import read_table
 from uatproof.formats.trained import kinds as trained
 from uatproof.model.layers import numbered
 from uatproof.model.network import Network, assemble
-from uatproof.model.specification import Specification
+from uatproof.model.specification import Specification, Table
 
 _TABLES = (".csv", ".tsv")
 _FORMULAS = (".net", ".txt", "")
@@ -125,7 +125,7 @@ def read_network(value: Any, source: str = "the network", activation: Any = None
 
 def read_specification(value: Any, option: str) -> Specification:
     """What a network is compared with: formulas, a table, another network or a Python function."""
-    if isinstance(value, Network):
+    if isinstance(value, Network | Table):
         return value
     if path := _path(value):
         return read_table(_read_text(path), str(path)) if path.suffix.lower() in _TABLES else _network_in(path)

@@ -150,11 +150,17 @@ def activation_text(activation: Expr) -> str:
 def write_layers(network: Network, *, as_json: bool) -> str:
     """The network as JSON, or as YAML in the same flow style. Numbers are written out in full."""
 
+    stack = to_layers(network.printable())
+    entries: dict[int, str] = {}  # Large networks repeat a few objects, and fractions are slow to hash.
+
     def key(name: str) -> str:
         return f'"{name}"' if as_json else name
 
     def vector(weights: Sequence[Weight]) -> str:
-        return f"[{', '.join(_entry(weight, as_json) for weight in weights)}]"
+        for weight in weights:
+            if id(weight) not in entries:
+                entries[id(weight)] = _entry(weight, as_json)
+        return f"[{', '.join([entries[id(weight)] for weight in weights])}]"
 
     layers = [
         [
@@ -163,7 +169,7 @@ def write_layers(network: Network, *, as_json: bool) -> str:
             f"{key('activation')}: {json.dumps(activation_text(layer.activation))}",
             f"{key('names')}: {json.dumps(layer.names, ensure_ascii=False)}",
         ]
-        for layer in to_layers(network.printable())
+        for layer in stack
     ]
     lists = {"inputs": network.inputs, "parameters": network.parameters}
     head = [f"{key(name)}: {json.dumps(names, ensure_ascii=False)}" for name, names in lists.items() if names]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from uatproof.errors import InputError, counted, quoted
 from uatproof.formats.formula import canonical
@@ -22,7 +22,8 @@ _NOT_A_ROW = re.compile(r"\s*#(?:[\s\da-z+-]|[A-Z][a-z]|#+ \w|$)|(?=.*[-=]{3})[\
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _THOUSANDS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _REMARKS = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
-_Row = tuple[int, list[str]]
+_Cells = tuple[str, ...]
+_Row = tuple[int, _Cells]
 
 
 @lru_cache(maxsize=1024)
@@ -43,14 +44,14 @@ def _rows(lines: Sequence[str], separator: str, source: str) -> Iterator[_Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = tuple(map(str.strip, row))
             if any(cells):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"this is not a table ({error}). Save it as CSV.", f"{source}:{reader.line_num}") from None
 
 
-def _is_data(cells: list[str]) -> bool:
+def _is_data(cells: _Cells) -> bool:
     """Data has no words, or is mostly numbers: a slip in the first row must not turn it into a header."""
     values = [_value(cell) for cell in cells if cell]
     numbers = sum(isinstance(value, Fraction) for value in values)
@@ -86,30 +87,28 @@ def _header(above: list[_Row], line: int, source: str) -> _Row:
     return header_line, names
 
 
-def _refuse_thousands(data: list[_Row], source: str) -> None:
+def _refuse_thousands(distinct: Collection[str], data: list[_Row], source: str) -> None:
     """1,500 is one and a half if another cell, such as 0,5, shows that commas are decimal. Then 1.500 is in doubt."""
-    lines = {cell: line for line, cells in reversed(data) for cell in cells}
-    mark = "." if any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in lines) else ","
-    for cell, line in lines.items():
-        if mark in cell and _THOUSANDS.fullmatch(cell):
-            choice = f"{cell.replace(mark, '')}, or {cell}0"
-            raise InputError(f"{quoted(cell)} could mean two things. Write {choice}.", f"{source}:{line}")
+    mark = "." if any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in distinct) else ","
+    if doubtful := {cell for cell in distinct if mark in cell and _THOUSANDS.fullmatch(cell)}:
+        line, cell = next((line, cell) for line, cells in data for cell in cells if cell in doubtful)
+        choice = f"{cell.replace(mark, '')}, or {cell}0"
+        raise InputError(f"{quoted(cell)} could mean two things. Write {choice}.", f"{source}:{line}")
 
 
-def _asides(names: list[str], data: list[_Row]) -> set[int]:
+def _asides(names: _Cells, data: list[_Row]) -> set[int]:
     """The columns that are no part of the function: remarks, and the row numbers that pandas and R put first."""
     remarks = {i for i, name in enumerate(names) if _REMARKS.fullmatch(name)}
     asides = {i for i in remarks if all(_value(cell) is None for _, cells in data for cell in cells[i : i + 1])}
-    firsts = [cells[0] for _, cells in data]
-    numbered = not names[0] and any(firsts == [str(i + start) for i in range(len(data))] for start in (0, 1))
+    numbered = not names[0] and any(all(row[1][0] == str(i) for i, row in enumerate(data, start)) for start in (0, 1))
     return asides | {0} if numbered else asides
 
 
-def _without(columns: set[int], cells: list[str]) -> list[str]:
-    return [cell for i, cell in enumerate(cells) if i not in columns]
+def _without(columns: set[int], cells: _Cells) -> _Cells:
+    return tuple(cell for i, cell in enumerate(cells) if i not in columns)
 
 
-def _values(cells: list[str], names: list[str], place: str) -> tuple[Cell, ...]:
+def _values(cells: _Cells, names: _Cells, place: str) -> tuple[Cell, ...]:
     values = []
     for name, cell in zip_longest(names, cells, fillvalue=""):
         if name:
@@ -138,6 +137,14 @@ def read_table(text: str, source: str) -> Table:
     columns = [canonical(re.sub(r"(?<=[^\W\d_])\s(?=\d+$)", "", name)) for name in names if name]
     if len(set(columns)) < len(columns):
         raise InputError("two columns have the same name. Rename one.", f"{source}:{header_line}")
-    _refuse_thousands(data, source)
-    values = [_values(cells, names, f"{source}:{line}") for line, cells in data]
+    distinct = set(chain.from_iterable(cells for _, cells in data))
+    _refuse_thousands(distinct, data, source)
+    known = {cell: value for cell in distinct if (value := _value(cell)) is not None}
+    is_clean = len(known) == len(distinct) and all(names)
+    values = [
+        tuple(map(known.__getitem__, cells))
+        if is_clean and len(cells) == len(names)
+        else _values(cells, names, f"{source}:{line}")
+        for line, cells in data
+    ]
     return Table(columns, values, [line for line, _ in data], source)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 from uatproof import limits
@@ -75,8 +76,24 @@ def _affine(formula: Expr, varying: Container[Expr]) -> _Row | None:
     return row
 
 
+def _plain_row(z: Expr, parameters: set[str]) -> _Row | None:
+    """The row of a sum that only weights distinct inputs and units. Most are such, and this is far faster for them."""
+    if not isinstance(z, Sum) or not z.args:
+        return None
+    row: _Row = {arg.name: weight for arg, weight in zip(z.args, z.weights) if isinstance(arg, (Name, Unit))}
+    return row | {None: z.bias} if len(row) == len(z.args) and parameters.isdisjoint(row) else None
+
+
+@cache
+def _applied(function: str) -> Expr:
+    return Call(function, (Z,))
+
+
 def _split(unit: Unit, parameters: set[str]) -> tuple[Expr, _Row] | None:
     """The unit as an activation in z, and the sum that it is applied to."""
+    match unit.formula:
+        case Call(function, (z,)) if function != "sum" and (plain := _plain_row(z, parameters)):
+            return _applied(function), plain
     varying: set[Expr] = set()
     for node in postorder([unit.formula], is_unit):
         if isinstance(node, Previous):
@@ -132,7 +149,7 @@ def to_layers(network: Network) -> list[Layer]:
     layers = []
     for depth, (sources, units) in enumerate(pairwise(names), 1):
         activations, rows = zip(*(stack[depth][name] for name in units))
-        if len(set(map(text, activations))) > 1:
+        if len(set(map(text, set(activations)))) > 1:
             raise refuse(f"layer {depth} mixes activations")
         weights = [[row.get(name, _0) for name in sources] for row in rows]
         layers.append(Layer(weights, [row.get(None, _0) for row in rows], activations[0], units))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from uatproof import limits
 from uatproof.algebra.exact import ordered
@@ -32,6 +32,7 @@ from uatproof.model.pairing import pair_inputs, pair_outputs, widened_to_meet
 
 Cell = Fraction | bool
 _T = TypeVar("_T")
+_BLOCK = 256
 _TRUE, _FALSE = Fraction(1), (Fraction(0), Fraction(-1))
 """What true and false count as; false off and on signs."""
 
@@ -164,19 +165,24 @@ def _number(cell: Cell, signs: bool) -> Fraction:
     return (_TRUE if cell else _FALSE[signs]) if isinstance(cell, bool) else cell
 
 
-def _tabulated(network: Network, rows: Sequence[tuple[Real, ...]], signs: bool) -> tuple[Space, tuple[Expr, ...]]:
-    """The space of these rows, in which each expected value is one more variable."""
-    expected = [f"expected {i + 1}" for i in range(len(rows[0]) - len(network.inputs))]
+def _tabulated(
+    network: Network, rows: Sequence[tuple[Real, ...]], members: Sequence[Iterable[Real]], signs: bool
+) -> tuple[Space, tuple[Expr, ...]]:
+    """The space of these rows, given the members of each column. Each expected value is one more variable."""
+    expected = [f"expected {i + 1}" for i in range(len(members) - len(network.inputs))]
     axes: dict[str, Axis] = {
-        name: Finite(tuple(ordered(set(_distinct(column)))))
-        for name, column in zip([*network.inputs, *expected], zip(*rows))
+        name: Finite(tuple(ordered(set(column)))) for name, column in zip([*network.inputs, *expected], members)
     }
     return Space(axes | dict.fromkeys(network.inputs if signs else (), SIGNS), rows), tuple(map(Name, expected))
 
 
-def _distinct(values: Iterable[_T]) -> list[_T]:
-    """Each object once. Tables repeat a few objects many times, and fractions are slow to hash."""
-    return list({id(value): value for value in values}.values())
+def _distinct(rows: Sequence[tuple[_T, ...]]) -> list[list[_T]]:
+    """The objects in each column, each once. Tables repeat a few objects many times, and fractions are slow to hash."""
+    found: list[dict[int, _T]] = [{} for _ in rows[0]]
+    for start in range(0, len(rows), _BLOCK):
+        for objects, column in zip(found, zip(*rows[start : start + _BLOCK])):
+            objects.update(zip(map(id, column), column))
+    return [list(objects.values()) for objects in found]
 
 
 def _column_order(network: Network, table: Table, split: int) -> tuple[list[int], list[str]]:
@@ -194,17 +200,20 @@ def _column_order(network: Network, table: Table, split: int) -> tuple[list[int]
 
 
 def _consistent(
-    rows: Iterable[tuple[Fraction, ...]], table: Table, inputs: Sequence[str]
+    rows: Sequence[tuple[Fraction, ...]], members: Sequence[Sequence[Fraction]], table: Table, inputs: Sequence[str]
 ) -> list[tuple[Fraction, ...]]:
     """The rows without repetitions."""
-    seen: dict[tuple[tuple[int, int], ...], tuple[tuple[Fraction, ...], int]] = {}
-    for row, line in zip(rows, table.lines):
-        earlier, first = seen.setdefault(tuple(map(Fraction.as_integer_ratio, row[: len(inputs)])), (row, line))
-        if earlier != row:
+    ranks: dict[Fraction, int] = {}
+    rank = {id(value): ranks.setdefault(value, len(ranks)) for column in members for value in column}.__getitem__
+    pack: Callable[[Iterable[int]], Hashable] = bytes if len(ranks) <= 256 else tuple
+    seen: dict[Hashable, int] = {}
+    for i, row in enumerate(rows):
+        first = seen.setdefault(pack(map(rank, map(id, row[: len(inputs)]))), i)
+        if first != i and rows[first] != row:
             point = point_text(dict(zip(inputs, row)))
-            fault = f"this row contradicts line {first}: both have {point}, with different outputs."
-            raise InputError(f"{fault} Delete one of them.", f"{table.source}:{line}")
-    return [row for row, _ in seen.values()]
+            fault = f"this row contradicts line {table.lines[first]}: both have {point}, with different outputs."
+            raise InputError(f"{fault} Delete one of them.", f"{table.source}:{table.lines[i]}")
+    return [rows[i] for i in seen.values()]
 
 
 def _with_table(
@@ -218,17 +227,21 @@ def _with_table(
         raise InputError(f"{fault} Put the inputs first, then one column for each output.", table.source)
     network = _settled(widened_to_meet(network, table.columns[:split], table.source), [where] if where else [])
     order, notes = _column_order(network, table, split)
-    columns = list(zip(*table.rows))
+    columns = _distinct(table.rows)
     domain = None if axes is None else Space.of(network.inputs, axes)
-    typed = {cell for column in columns[:split] for cell in _distinct(column) if not isinstance(cell, bool)}
+    typed = {cell for column in columns[:split] for cell in column if not isinstance(cell, bool)}
     signs = all_signs(domain, network.inputs) if domain else -1 in typed and typed <= {-1, 1}
-    numbers = [[_number(cell, signs) for cell in columns[i]] for i in order]
-    for (name, axis), column in zip(domain.axes.items() if domain else (), numbers):
-        for value in _distinct(column):
+    members = [[_number(cell, signs) for cell in columns[i]] for i in order]
+    rows: Any = table.rows
+    if order != sorted(order) or any(isinstance(cell, bool) for column in columns for cell in column):
+        rows = [tuple([_number(row[i], signs) for i in order]) for row in rows]
+    for i, (name, axis) in enumerate(domain.axes.items() if domain else ()):
+        for value in members[i]:
             if not axis.contains(value):
                 fault = f"{point_text({name: value})} lies outside {axis}. Delete the row, or leave out --on."
-                raise InputError(fault, f"{table.source}:{table.lines[column.index(value)]}")
-    space, values = _tabulated(network, _consistent(zip(*numbers), table, network.inputs), signs)
+                line = next(line for line, row in zip(table.lines, rows) if row[i] == value)
+                raise InputError(fault, f"{table.source}:{line}")
+    space, values = _tabulated(network, _consistent(rows, members, table, network.inputs), members, signs)
     return Comparison(_setting(network, space, where, notes), values, f"the table {table.source}")
 
 
@@ -252,7 +265,7 @@ def _with_oracle(network: Network, oracle: Oracle, axes: Sequence[Axis] | None, 
         raise InputError(
             "it returns more values for some inputs than for others. Return one for each output.", oracle.name
         )
-    space, values = _tabulated(network, rows, signs)
+    space, values = _tabulated(network, rows, _distinct(rows), signs)
     return Comparison(_setting(network, space, where, notes), values, f"the function {oracle.name}")
 
 

@@ -13,6 +13,7 @@ from uatproof.algebra import exact
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.logic import compare
 from uatproof.algebra.term import ONE, Real, Term, linear, plain, variable, variables
+from uatproof.arithmetic.rational import common_denominator
 from uatproof.model.domain import REALS, Space
 from uatproof.model.evidence import Monomials
 from uatproof.model.expression import Call, Expr, Name, Sum, Unit
@@ -26,6 +27,8 @@ _MOST_PRODUCTS = 3 * 10**7
 _MOST_BITS = 2**20
 _SPARSE_SECONDS = 5
 _PRIME = 2**127 - 1
+_Quotient = tuple[Any, int]
+"""A polynomial with integer coefficients, which are far faster than fractions, and its denominator."""
 
 
 class TooLarge(Exception):
@@ -103,17 +106,43 @@ def reached_degree(terms: Sequence[Term], inputs: Sequence[Term]) -> int | None:
 
 def _multiply(a: Any, b: Any) -> Any:
     """The product, in slices, so that the clock is watched."""
-    largest = max((int(c.numerator).bit_length() + int(c.denominator).bit_length() for c in a.values()), default=0)
+    largest = max((c.bit_length() for c in a.values()), default=0)
     if len(a) * len(b) > _MOST_PRODUCTS or largest > _MOST_BITS:
         raise TooLarge
-    items, result = list(a.items()), a.ring.zero
     step = max(1, 50_000 // (1 + len(b) * (1 + largest // 2000)))
+    if a is b and len(a) <= 2 * step:
+        return a.square()
+    items, result = list(a.items()), a.ring.zero
     for i in range(0, len(items), step):
         clock.tick()
         result += a.ring.from_dict(dict(items[i : i + step])) * b
         if len(result) > _MOST_TERMS:
             raise TooLarge
     return result
+
+
+def _expanded(node: Term, args: list[_Quotient], ring: Any) -> _Quotient:
+    if node.op == "number":
+        return ring(node.data.numerator), node.data.denominator
+    if node.op == "linear":
+        weights = [Fraction(weight, below) for weight, (_, below) in zip(node.data[0], args)]
+        (*factors, bias), denominator = common_denominator([*weights, node.data[1]])
+        result = ring(bias)
+        for factor, (polynomial, _) in zip(factors, args):
+            clock.tick()
+            result += polynomial.mul_ground(ring.domain(factor))
+        common = math.gcd(denominator, *map(int, result.values())) if denominator > 1 else 1
+        return result.quo_ground(ring.domain(common)), denominator // common
+    if node.op == "product":
+        return _multiply(args[0][0], args[1][0]), args[0][1] * args[1][1]
+    [(base, denominator)], exponent = args, int(node.data)
+    if (denominator.bit_length() - 1) * exponent > 2 * _MOST_BITS:
+        raise TooLarge
+    result = base
+    for digit in f"{exponent:b}"[1:]:
+        result = _multiply(result, result)
+        result = _multiply(result, base) if digit == "1" else result
+    return result, denominator**exponent
 
 
 def is_zero(coefficient: Real) -> bool:
@@ -145,43 +174,24 @@ def expand(terms: Sequence[Term], inputs: Sequence[Term], degree: int | None = N
         return not degree_of[node] and node.op not in ("number", "linear", "product") and not is_power
 
     others = [node for node in postorder(terms, is_generator) if is_generator(node)]
-    ring, *symbols = sympy.ring([sympy.Dummy() for _ in range(len(inputs) + len(others) + 1)], sympy.QQ)
+    ring, *symbols = sympy.ring([sympy.Dummy() for _ in range(len(inputs) + len(others) + 1)], sympy.ZZ)
     generators = dict(zip([*inputs, *others], symbols))
 
-    def number(value: Fraction) -> Any:
-        return sympy.QQ(value.numerator, value.denominator)
+    def visit(node: Term, args: list[_Quotient]) -> _Quotient:
+        return (generators[node], 1) if node in generators else _expanded(node, args, ring)
 
-    def visit(node: Term, args: list[Any]) -> Any:
-        if node in generators or node.op == "number":
-            return generators[node] if node in generators else ring(number(node.data))
-        if node.op == "linear":
-            result = ring(number(node.data[1]))
-            for weight, arg in zip(node.data[0], args):
-                clock.tick()
-                result += arg.mul_ground(number(weight))
-            return result
-        if node.op == "product":
-            return _multiply(*args)
-        result = args[0]
-        for digit in f"{int(node.data):b}"[1:]:
-            result = _multiply(result, result)
-            result = _multiply(result, args[0]) if digit == "1" else result
-        return result
-
-    def monomials(polynomial: Any) -> Monomials:
+    def monomials(polynomial: Any, denominator: int) -> Monomials:
         parts: dict[tuple[int, ...], list[tuple[Fraction, Term]]] = {}
         for exponents, c in polynomial.items():
             clock.tick()
             factor = math.prod((g**k for g, k in zip(others, exponents[len(inputs) :]) if k), start=ONE)
-            parts.setdefault(exponents[: len(inputs)], []).append(
-                (Fraction(int(c.numerator), int(c.denominator)), factor)
-            )
+            parts.setdefault(exponents[: len(inputs)], []).append((Fraction(int(c), denominator), factor))
         plain_parameters = all(other.op == "variable" for other in others)
-        found = {exponents: plain(linear(pairs)) for exponents, pairs in parts.items()}
+        found = {exponents: plain(linear(pairs)) if others else pairs[0][0] for exponents, pairs in parts.items()}
         kept = [exponents for exponents, c in found.items() if plain_parameters or not is_zero(c)]
         return {e: tidy(found[e]) for e in sorted(kept, key=lambda e: (sum(e), e), reverse=True)}
 
-    return [monomials(polynomial) for polynomial in fold(terms, visit, generators.__contains__)]
+    return [monomials(*quotient) for quotient in fold(terms, visit, generators.__contains__)]
 
 
 def tidy(coefficient: Real) -> Real:

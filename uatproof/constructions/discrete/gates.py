@@ -55,6 +55,6 @@ def detector(pattern: str) -> Construction:
         raise InputError(f'{quoted(pattern)} is not a pattern. Write its bits as text, such as "101".', "pattern")
     names, bits = numbered_inputs(len(digits)), [int(digit) for digit in digits]
     wiring = Wiring(names)
-    wiring.detector(wiring.inputs, bits)
+    wiring.detectors(wiring.inputs, [bits])
     formula = " and ".join(name if bit else f"not {name}" for name, bit in zip(names, bits))
     return Construction(wiring.network(), {"equals": formula, "on": "bits"})

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from uatproof import limits
+from uatproof.algebra.covers import cover
 from uatproof.constructions.construction import Construction, require_size
 from uatproof.constructions.discrete.truth_table import read_truth_table
-from uatproof.constructions.discrete.wiring import Signal, Wiring, require_choice
+from uatproof.constructions.discrete.wiring import Wiring, require_choice
 from uatproof.errors import InputError
 
 
@@ -27,55 +25,13 @@ def lookup(function: Any, *, under: str = "or", inputs: int | None = None) -> Co
       y  = step(h1 + h2 - 0.5)
     """
     value = int(require_choice(under, ("or", "nor"), "--under") == "or")
-    table = read_truth_table(function, inputs)
+    table, read = read_truth_table(function, inputs)
     count = table.count(value)
     require_size(count + 1, count * (len(table.inputs) + 1))
     wiring = Wiring(table.inputs)
-    detectors = [wiring.detector(wiring.inputs, row) for row in table.rows(value)]
+    detectors = wiring.detectors(wiring.inputs, table.rows(value))
     (wiring.any_of if value else wiring.none_of)(detectors)
-    return Construction(wiring.network(), {"equals": function, "on": "bits"})
-
-
-@dataclass(frozen=True, eq=False)
-class _Cover:
-    """Groups of rows. The mask has a bit for each row that is in some group."""
-
-    mask: int
-    groups: int
-    literals: int = 0
-    parts: tuple[_Cover, ...] = ()
-    """The groups in which the first input is 0, those in which it is 1, and those in which it is free."""
-
-    def terms(self, signals: list[Signal]) -> Iterator[list[Signal]]:
-        if self.groups and not self.parts:
-            yield []
-        for i, part in enumerate(self.parts):
-            literal = ([~signals[0]], [signals[0]], [])[i]
-            yield from (literal + term for term in part.terms(signals[1:]))
-
-
-def _grouping() -> Callable[[int, int, int], _Cover]:
-    """Minato and Morreale's recursion. No group that it finds can be enlarged, and none left out."""
-
-    @cache
-    def cover(needed: int, allowed: int, inputs: int) -> _Cover:
-        if not needed:
-            return _Cover(0, 0)
-        if allowed.bit_count() == 1 << inputs:
-            return _Cover(allowed, 1)
-        half = 1 << (inputs - 1)
-        (needed1, needed0), (allowed1, allowed0) = ((m >> half, m & ((1 << half) - 1)) for m in (needed, allowed))
-        low = cover(needed0 & ~allowed1, allowed0, inputs - 1)
-        high = cover(needed1 & ~allowed0, allowed1, inputs - 1)
-        free = cover(needed0 & ~low.mask | needed1 & ~high.mask, allowed0 & allowed1, inputs - 1)
-        return _Cover(
-            low.mask | free.mask | (high.mask | free.mask) << half,
-            low.groups + high.groups + free.groups,
-            low.literals + high.literals + free.literals + low.groups + high.groups,
-            (low, high, free),
-        )
-
-    return cover
+    return Construction(wiring.network(), {"equals": function, "on": "bits"}, read)
 
 
 def dnf(function: Any, *, inputs: int | None = None) -> Construction:
@@ -90,14 +46,17 @@ def dnf(function: Any, *, inputs: int | None = None) -> Construction:
       h2 = step(x3 - 0.5)
       y  = step(h1 + h2 - 0.5)
     """
-    table = read_truth_table(function, inputs)
+    table, read = read_truth_table(function, inputs)
     count = len(table.inputs)
     if 1 << count > limits.FUNCTION_POINTS:
         fault = f"its Karnaugh map would have 2^{count:,} cells, and the limit is {limits.FUNCTION_POINTS:,}."
         raise InputError(f"{fault} Use fewer inputs, or build a circuit or a lookup.", "function")
     every_row = (1 << (1 << count)) - 1
-    cover = _grouping()(table.mask(1), every_row & ~table.mask(0), count)
-    require_size(cover.groups + 1, cover.literals + cover.groups)
+    found = cover(table.mask(1), every_row & ~table.mask(0), count)
+    require_size(found.groups + 1, found.literals + found.groups)
     wiring = Wiring(table.inputs)
-    wiring.any_of([wiring.all_of(term) for term in cover.terms(wiring.inputs)])
-    return Construction(wiring.network(), {"equals": function, "on": "bits"})
+    terms = (
+        [x if bit else ~x for x, bit in zip(wiring.inputs, cube) if bit is not None] for cube in found.cubes(count)
+    )
+    wiring.any_of([wiring.all_of(term) for term in terms])
+    return Construction(wiring.network(), {"equals": function, "on": "bits"}, read)

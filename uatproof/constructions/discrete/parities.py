@@ -17,7 +17,7 @@ _METHODS = ("counting", "dnf", "chain", "tree", "bounded")
 def _block(wiring: Wiring, signals: Sequence[Signal]) -> Signal:
     """A detector for each odd pattern, under OR. For two signals, this is XOR in three units."""
     patterns = (bits for bits in product((0, 1), repeat=len(signals)) if sum(bits) % 2)
-    return wiring.any_of([wiring.detector(signals, bits) for bits in patterns])
+    return wiring.any_of(wiring.detectors(signals, patterns))
 
 
 def xor_tree(wiring: Wiring, signals: Sequence[Signal]) -> Signal:

@@ -1,8 +1,8 @@
-"""A Boolean function as a decision diagram, whose rows can be counted without being listed."""
+"""A Boolean function: the rows of a table, or for a formula a diagram, whose rows are counted without a list."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -16,17 +16,36 @@ from uatproof.api.networks import unwrapped
 from uatproof.constructions.construction import require_count
 from uatproof.errors import InputError
 from uatproof.formats.files import read_specification
-from uatproof.model.domain import BITS
+from uatproof.model.domain import BITS, Space
 from uatproof.model.expression import Expr
 from uatproof.model.lowering import point_text
 from uatproof.model.specification import Comparison, Specification, Table, compare_with
 
 _T = TypeVar("_T")
-_State = TypeVar("_State", bound=Hashable)
 _PLACE = "function"
 _NOT_A_BIT = "not a bit"
+_DIGITS = bytes.maketrans(b"\0\1", b"01")
 _MOST_WORK = 500_000
 """How many terms may be rewritten to tabulate a formula."""
+
+
+@dataclass(frozen=True)
+class ListedTable:
+    inputs: tuple[str, ...]
+    lines: Sequence[bytes]
+    """The bits of each row's inputs and then its value, in binary order."""
+
+    def count(self, value: int) -> int:
+        return sum(line[-1] == value for line in self.lines)
+
+    def mask(self, value: int) -> int:
+        digits = bytearray(b"0" * (1 << len(self.inputs)))
+        for row in self.rows(value):
+            digits[~int(b"0" + row.translate(_DIGITS), 2)] = ord("1")
+        return int(digits, 2)
+
+    def rows(self, value: int) -> list[bytes]:
+        return [line[:-1] for line in self.lines if line[-1] == value]
 
 
 @dataclass(frozen=True)
@@ -35,7 +54,7 @@ class TruthTable:
     branches: Sequence[Sequence[Sequence[int]]]
     """For each input, and each state before it is read: the next state if it is 0, and if it is 1."""
     values: Sequence[object]
-    """The value in each last state; None for rows that are left free."""
+    """The value in each last state."""
 
     def _fold(self, value: object, hit: _T, miss: _T, join: Callable[[_T, _T, int], _T]) -> _T:
         """``join`` takes the results for an input's two values, and the number of inputs after it."""
@@ -61,28 +80,24 @@ class TruthTable:
 
 
 def _expanded(
-    inputs: tuple[str, ...], start: _State, fix: Callable[[_State, str, int], _State], value: Callable[[_State], object]
+    inputs: tuple[str, ...], start: Term, fix: Callable[[Term, str, int], Term], value: Callable[[Term], object]
 ) -> TruthTable:
     """Shannon expansion: fix one input after another, and merge the states that come out equal."""
     states, branches = [start], []
     for name in inputs:
-        found: dict[_State, int] = {}
+        found: dict[Term, int] = {}
         branches.append([[found.setdefault(fix(s, name, bit), len(found)) for bit in (0, 1)] for s in states])
         states = list(found)
     return TruthTable(inputs, branches, [value(state) for state in states])
 
 
-def _of_rows(inputs: tuple[str, ...], rows: Sequence[Sequence[Any]]) -> TruthTable:
-    for row in rows:
-        if any(cell != 0 and cell != 1 for cell in row):
-            fault = f"the row with {point_text(dict(zip(inputs, row)))} has a value that is not a bit."
-            raise InputError(f"{fault} Use only 0 and 1.", _PLACE)
-
-    def fix(rest: frozenset[int], _: str, bit: int) -> frozenset[int]:
-        return frozenset(row >> 1 for row in rest if row & 1 == bit)
-
-    numbers = frozenset(sum(1 << i for i, cell in enumerate(row) if cell) for row in rows)
-    return _expanded(inputs, numbers, fix, lambda rest: min(rest, default=None))
+def _of_rows(inputs: tuple[str, ...], space: Space) -> ListedTable:
+    rows: Any = space.rows
+    if any(member not in (0, 1) for axis in space.finite.values() for member in axis):
+        row = next(row for row in rows if any(cell not in (0, 1) for cell in row))
+        fault = f"the row with {point_text(dict(zip(inputs, row)))} has a value that is not a bit."
+        raise InputError(f"{fault} Use only 0 and 1.", _PLACE)
+    return ListedTable(inputs, sorted(bytes([cell.numerator for cell in row]) for row in rows))
 
 
 def _of_formula(comparison: Comparison) -> TruthTable:
@@ -125,8 +140,10 @@ def read_formula(formula: Any, inputs: int | None) -> tuple[tuple[str, ...], Exp
     return comparison.setting.network.inputs, comparison.values[0]
 
 
-def read_truth_table(function: Any, inputs: int | None) -> TruthTable:
-    """The table of anything that ``check`` takes for ``equals``, on bits."""
-    comparison = _compared(read_specification(unwrapped(function), _PLACE), inputs)
-    rows = comparison.setting.space.rows
-    return _of_rows(comparison.setting.network.inputs, rows) if rows else _of_formula(comparison)
+def read_truth_table(function: Any, inputs: int | None) -> tuple[TruthTable | ListedTable, dict[str, Table]]:
+    """The table of anything that ``check`` takes for ``equals``, on bits; and that keyword, if a table was read."""
+    specification = read_specification(unwrapped(function), _PLACE)
+    comparison = _compared(specification, inputs)
+    setting = comparison.setting
+    table = _of_rows(setting.network.inputs, setting.space) if setting.space.rows else _of_formula(comparison)
+    return table, {"equals": specification} if isinstance(specification, Table) else {}

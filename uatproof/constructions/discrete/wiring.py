@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 from uatproof import clock, limits
 from uatproof.api.networks import Network
@@ -15,9 +16,11 @@ from uatproof.model.expression import Call, Expr, Name, Sum, Unit
 
 HALF = Fraction(1, 2)
 Rational = Fraction | int
+_Row = tuple[tuple[int, ...], tuple[Fraction, ...], Fraction]
+"""The positions that a unit reads, their weights, and its bias."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Signal:
     """An input or a unit, by its position. Negated, it stands for 1 minus that, which takes no unit."""
 
@@ -33,19 +36,24 @@ class Wiring:
 
     def __init__(self, inputs: Sequence[str]) -> None:
         self._names = tuple(inputs)
-        self._rows: list[tuple[dict[int, Rational], Rational]] = []
+        self._rows: list[_Row] = []
+        self._fraction = cache(Fraction)  # Equal weights are one object.
         self.inputs = [Signal(i) for i in range(len(inputs))]
 
     def unit(self, terms: Iterable[tuple[Rational, Signal]], bias: Rational) -> Signal:
         """The step of a weighted sum."""
-        clock.tick()
         weights: dict[int, Rational] = {}
         for weight, signal in terms:
             if signal.negated:
                 weight, bias = -weight, bias + weight
             weights[signal.position] = weights.get(signal.position, 0) + weight
         # A constant unit keeps a weight of 0 on the first input, which gives it a place in the first layer.
-        self._rows.append((weights or {0: 0}, bias))
+        weights = weights or {0: 0}
+        return self._added((tuple(weights), tuple(map(self._fraction, weights.values())), self._fraction(bias)))
+
+    def _added(self, row: _Row) -> Signal:
+        clock.tick()
+        self._rows.append(row)
         return Signal(len(self._names) + len(self._rows) - 1)
 
     def at_least(self, count: int, signals: Iterable[Signal]) -> Signal:
@@ -60,25 +68,33 @@ class Wiring:
     def none_of(self, signals: Iterable[Signal]) -> Signal:
         return self.all_of([~signal for signal in signals])
 
-    def detector(self, signals: Sequence[Signal], pattern: Sequence[int]) -> Signal:
-        return self.all_of([signal if bit else ~signal for signal, bit in zip(signals, pattern)])
+    def detectors(self, signals: Sequence[Signal], patterns: Iterable[Sequence[int]]) -> list[Signal]:
+        """For each pattern, a unit that fires on it alone."""
+        positions = tuple(dict.fromkeys(signal.position for signal in signals if not signal.negated))
+        if not positions or len(positions) < len(signals):
+            return [self.all_of([x if bit else ~x for x, bit in zip(signals, pattern)]) for pattern in patterns]
+        # The same units, far faster: a table may have a million rows.
+        weight = (Fraction(-1), Fraction(1)).__getitem__
+        biases = [HALF - ones for ones in range(len(signals) + 1)]
+        return [self._added((positions, tuple(map(weight, pattern)), biases[sum(pattern)])) for pattern in patterns]
 
     def make_output(self, signal: Signal) -> None:
         """See to it that the last unit computes this signal. That unit must be a gate, whose sum is never 0."""
         if not self._rows or signal.position != len(self._names) + len(self._rows) - 1:
             self.any_of([signal])
         elif signal.negated:
-            weights, bias = self._rows.pop()
-            self._rows.append(({position: -weight for position, weight in weights.items()}, -bias))
+            positions, weights, bias = self._rows.pop()
+            self._rows.append((positions, tuple(-weight for weight in weights), -bias))
 
     def network(self, *, linear_output: bool = False) -> Network:
-        require_size(len(self._rows), sum(len(weights) for weights, _ in self._rows))
+        require_size(len(self._rows), sum(len(positions) for positions, _, _ in self._rows))
         wanted = [*(f"h{i}" for i in range(1, len(self._rows))), "y"]
-        fractions = {w: Fraction(w) for weights, _ in self._rows for w in weights.values()}
         nodes: list[Expr] = [Name(name) for name in self._names]
+        sources = cache(lambda positions: tuple(nodes[i] for i in positions))
         units: list[Unit] = []
-        for name, (weights, bias) in zip(model.fresh_names(wanted, self._names).values(), self._rows):
-            z = Sum(tuple(nodes[i] for i in weights), tuple(fractions[w] for w in weights.values()), Fraction(bias))
+        for name, (positions, weights, bias) in zip(model.fresh_names(wanted, self._names).values(), self._rows):
+            clock.tick()
+            z = Sum(sources(positions), weights, bias)
             is_linear = linear_output and len(units) == len(self._rows) - 1
             units.append(Unit(name, (z if is_linear else Call("step", (z,)),)))
             nodes.append(units[-1])
