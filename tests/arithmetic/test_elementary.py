@@ -12,7 +12,7 @@ import pytest
 from flint import arb, arb_series, ctx
 
 from uatproof.arithmetic import elementary
-from uatproof.arithmetic.doubles import DOUBLES
+from uatproof.arithmetic.doubles import DOUBLES, Doubles
 from uatproof.arithmetic.intervals import Intervals
 from uatproof.arithmetic.multiprecision import multiprecision
 
@@ -115,9 +115,28 @@ def test_pi_and_points_that_mpmath_misses(arithmetic):
     [(elementary._exp_term, arb.exp), (elementary._atanh_term, lambda x: x.sqrt().atanh() / x.sqrt())],
 )
 def test_a_series_that_is_cut_short_still_bounds_its_tail(coefficient, function):
-    x = Fraction(1, 40)
-    result = elementary._series(DOUBLES.number(x), coefficient, Fraction(1, 10**6))
-    assert oracle.inside(function(oracle.ball(x)), *result.ends())
+    coarse, reach = Doubles(), Fraction(1, 8)
+    coarse.bits = 10
+    result = elementary._series(coarse.number(reach), coefficient, reach)
+    assert oracle.inside(function(oracle.ball(reach)), *result.ends()) and result.width < 2**-10
+
+
+@arithmetics(64)
+def test_a_series_holds_across_its_argument_and_says_nothing_out_of_reach(arithmetic):
+    wide = elementary._series(arithmetic.between(0, Fraction(1, 4)), elementary._exp_term, Fraction(3, 8))
+    assert oracle.inside((arb(1) / 4).exp(), *wide.ends()) and wide.width < 0.5
+    assert elementary._series(arithmetic.number(9), elementary._exp_term, Fraction(3, 8)).ends() == (None, None)
+
+
+@arithmetics(64, 200)
+def test_polynomials_hold_their_exact_values_despite_cancellation(arithmetic):
+    rng = random.Random(0)
+    for _ in range(60):
+        x, reach = Fraction(rng.uniform(-3, 3) * rng.choice([1, 1, 1e-30])), Fraction(3)
+        _, *higher = (Fraction(rng.randint(-99, 99), 7) for _ in range(rng.randint(2, 20)))
+        rest = sum(c * x ** (k + 1) for k, c in enumerate(higher))
+        low, high = arithmetic.polynomial([-rest, *higher], reach)(arithmetic.enclose([x]).lo).ends()
+        assert low <= 0 <= high and high - low < Fraction(3 ** len(higher) * 2**14, 2**arithmetic.bits)
 
 
 def arb_coefficients(function, x, count):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -18,7 +18,7 @@ import numpy as np
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, SparseRows
 from uatproof.arithmetic.rational import fraction_of
 
-_LARGEST = Fraction(2) ** 1000
+_LARGEST_EXPONENT = 1000
 _GAP, _TINIEST = 2.0**-52, math.ulp(0)
 _DENSE_ENTRIES = 2**21
 
@@ -28,14 +28,15 @@ class OutOfRange(Exception):
 
 
 def _bracket(number: Fraction | int | float) -> tuple[float, float]:
-    value = fraction_of(number)
-    if abs(value) > _LARGEST:
-        return (float(_LARGEST), math.inf) if value > 0 else (-math.inf, -float(_LARGEST))
-    near = float(value)
-    return (
-        near if near <= value else math.nextafter(near, -math.inf),
-        near if near >= value else math.nextafter(near, math.inf),
-    )
+    top, bottom = (number if type(number) is Fraction else fraction_of(number)).as_integer_ratio()
+    if abs(top) > bottom << _LARGEST_EXPONENT:
+        return (2.0**_LARGEST_EXPONENT, math.inf) if top > 0 else (-math.inf, -(2.0**_LARGEST_EXPONENT))
+    near = top / bottom
+    near_top, near_bottom = near.as_integer_ratio()
+    excess = near_top * bottom - top * near_bottom
+    return math.nextafter(near, -math.inf) if excess > 0 else near, math.nextafter(
+        near, math.inf
+    ) if excess < 0 else near
 
 
 class Doubles(Arithmetic):
@@ -110,6 +111,23 @@ class Doubles(Arithmetic):
 
     def floor(self, points: Points) -> Points:
         return np.asarray(np.floor(points))
+
+    def polynomial(self, coefficients: Sequence[Fraction], reach: Fraction) -> Callable[[Points], Intervals]:
+        # Horner's rule rounds the term of degree k at most 2k + 1 times (Higham, section 5.1), and its coefficient
+        # once, each by a factor within 1 +- 2^-53. One more covers their products, and 2^-1000 any underflow.
+        slips = sum((2 * k + 3) * abs(c) * reach**k for k, c in enumerate(coefficients))
+        error = _bracket(Fraction(slips, 2**53) + Fraction(1, 2**1000))[1]
+        highest, *others = map(float, reversed(coefficients))
+
+        def at(x: Points) -> Intervals:
+            total = np.full(x.shape, highest)
+            with np.errstate(under="ignore"):
+                for c in others:
+                    total *= x
+                    total += c
+            return self._outward(total - error, total + error)
+
+        return at
 
     def matrix(self, rows: SparseRows, columns: int) -> Callable[[Intervals], Intervals]:
         if len(rows) * columns > _DENSE_ENTRIES:

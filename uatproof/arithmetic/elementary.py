@@ -43,21 +43,31 @@ Coefficient = Callable[[int], Fraction]
 
 
 @cache
-def _coefficients(coefficient: Coefficient, typical: Fraction, arithmetic: Arithmetic) -> list[Intervals]:
-    """As many coefficients as full precision needs for arguments up to the typical size."""
-    kept: list[Intervals] = []
-    while abs(value := coefficient(len(kept))) * typical ** len(kept) * 2 ** (arithmetic.bits + 2) > 1:
+def _summation(coefficient: Coefficient, reach: Fraction, arithmetic: Arithmetic) -> Callable[[Intervals], Intervals]:
+    """The series less its constant and over x, with as many terms as full precision needs within reach."""
+    kept, slopes = list[Fraction](), 0
+    while (size := abs(value := coefficient(len(kept) + 1)) * reach ** len(kept)) * 2 ** (arithmetic.bits + 2) > 1:
         tick()
-        kept.append(arithmetic.number(value))
-    return [*kept, arithmetic.between(-3 * abs(value), 3 * abs(value))]
+        slopes += math.ceil(size * (len(kept) / reach * 2**20))
+        kept.append(value)
+    at_points, tail = arithmetic.polynomial(kept, reach), arithmetic.between(-3 * size, 3 * size)
+    slope = arithmetic.number(Fraction(slopes, 2**20)).symmetric
+    edge, zero = arithmetic.number(reach).lo, arithmetic.number(0)
 
+    def total(x: Intervals) -> Intervals:
+        if not (is_near := x.magnitude <= edge).all():
+            return total(x.where(is_near, zero)).where(is_near, arithmetic.between(None, None))
+        return at_points(x.lo) + ((x - arithmetic.point(x.lo)) * slope + tail)
 
-def _series(x: Intervals, coefficient: Coefficient, typical: Fraction) -> Intervals:
-    """The sum of coefficient(k) x^k, for a series whose tail is at most three times the tail's first term."""
-    *kept, total = _coefficients(coefficient, typical, x.arithmetic)
-    for value in reversed(kept):
-        total = total * x + value
     return total
+
+
+def _series(x: Intervals, coefficient: Coefficient, reach: Fraction) -> Intervals:
+    """The sum of coefficient(k) x^k on narrow intervals, for a series whose tail is at most three times its first term.
+
+    That has to hold for |x| <= reach. Further out, nothing is said.
+    """
+    return _summation(coefficient, reach, x.arithmetic)(x) * x + coefficient(0)
 
 
 def _exp_term(k: int) -> Fraction:
@@ -89,9 +99,9 @@ def _increasing(at_points: Callable[[Intervals], Intervals], x: Intervals, limit
 def _exp_at(x: Intervals) -> Intervals:
     arithmetic = x.arithmetic
     k = _nearest_whole(x / _log2(arithmetic))
-    # |r| < 0.36, so Lagrange's remainder has a factor e^|r| < 3.
+    # |r| < 3/8, so Lagrange's remainder has a factor e^|r| < 3.
     r = x - arithmetic.point(k) * _log2(arithmetic)
-    return arithmetic.scale(_series(r, _exp_term, Fraction(9, 25)), k)
+    return arithmetic.scale(_series(r, _exp_term, Fraction(3, 8)), k)
 
 
 def exp(x: Intervals) -> Intervals:
@@ -102,9 +112,9 @@ def _log_at(points: Points, arithmetic: Arithmetic) -> Intervals:
     x, k = arithmetic.point(points), arithmetic.exponent(points)
     k = np.where(arithmetic.scale(x, -k).lo < 0.707, k - 1, k)
     m = arithmetic.scale(x, -k)
-    # log m = 2 atanh t with t^2 < 0.03, so the tail is below a geometric series.
+    # log m = 2 atanh t with t^2 < 1/32, so the tail is below a geometric series.
     t = (m - 1) / (m + 1)
-    return 2 * t * _series(t**2, _atanh_term, Fraction(3, 100)) + arithmetic.point(k) * _log2(arithmetic)
+    return 2 * t * _series(t**2, _atanh_term, Fraction(1, 32)) + arithmetic.point(k) * _log2(arithmetic)
 
 
 def log(x: Intervals) -> Intervals:
@@ -129,9 +139,9 @@ def sigmoid(x: Intervals) -> Intervals:
 
 def _softplus_at(x: Intervals) -> Intervals:
     small = exp(-abs(x))
-    # log(1 + s) = 2 atanh t keeps the relative accuracy that 1 + s loses. As t^2 <= 1/9, the tail is geometric.
+    # log(1 + s) = 2 atanh t keeps the relative accuracy that 1 + s loses. As t^2 < 1/8, the tail is geometric.
     t = small / (2 + small)
-    return x.at_least(0) + 2 * t * _series(t**2, _atanh_term, Fraction(1, 9))
+    return x.at_least(0) + 2 * t * _series(t**2, _atanh_term, Fraction(1, 8))
 
 
 def softplus(x: Intervals) -> Intervals:
@@ -142,7 +152,7 @@ def _atan_at(x: Intervals) -> Intervals:
     for _ in range(3):
         x = x / (1 + (1 + x**2).sqrt())
     # Three halvings of the angle leave |x| <= tan(pi/16) < 0.2, and an alternating series.
-    return 8 * x * _series(-(x**2), _atanh_term, Fraction(1, 25))
+    return 8 * x * _series(-(x**2), _atanh_term, Fraction(1, 24))
 
 
 def atan(x: Intervals) -> Intervals:
@@ -182,7 +192,7 @@ def sin(x: Intervals) -> Intervals:
     k = _nearest_whole(ends / pi(arithmetic))
     r = ends - arithmetic.point(k) * pi(arithmetic)
     # Lagrange's remainder is at most the tail's first term, whatever r is.
-    values = r * _series(r**2, _sin_term, Fraction(5, 2))
+    values = r * _series(r**2, _sin_term, Fraction(3))
     values = values.where(arithmetic.floor(k * 0.5) == k * 0.5, -values)
     value = values[0].hull(values[1])
     for extreme in (1, -1):
@@ -202,9 +212,13 @@ def apply(function: Smooth, x: Intervals) -> Intervals:
     return power(x, function) if isinstance(function, Fraction) else _FUNCTIONS[function](x)
 
 
-def taylor_coefficients(function: Smooth, x: Intervals, count: int) -> list[Intervals]:
-    """Enclosures of the function's first Taylor coefficients, at every point of x."""
-    *lower, last = coefficients(function, x, count, Values(apply, pi(x.arithmetic)))
+def taylor_coefficients(function: Smooth, x: Intervals, count: int, known: Intervals | None = None) -> list[Intervals]:
+    """Enclosures of the function's first Taylor coefficients, at every point of x. The first may be known already."""
+
+    def value(f: Smooth, z: Intervals) -> Intervals:
+        return known if known is not None and f == function and z is x else apply(f, z)
+
+    *lower, last = coefficients(function, x, count, Values(value, pi(x.arithmetic)))
     if function == "sigmoid" and count > 1:
         # On a wide x the recurrence is far too vague. The sigmoid is 1/2 plus the sum of 1/(x - i pi m) over odd m,
         # so its coefficient k > 0 is at most 2 (1 + 1/9 + 1/25 + ...) / pi^(k + 1) in size.

@@ -75,6 +75,10 @@ class Arithmetic(ABC):
     def matrix(self, rows: SparseRows, columns: int) -> Callable[[Intervals], Intervals]:
         """The matrix, as a function that multiplies arrays of shape (..., columns, boxes)."""
 
+    @abstractmethod
+    def polynomial(self, coefficients: Sequence[Fraction], reach: Fraction) -> Callable[[Points], Intervals]:
+        """The polynomial, from its constant up, at points of size at most ``reach``. No term may overflow."""
+
     def point(self, points: Points) -> Intervals:
         return Intervals(points, points, self)
 

@@ -7,7 +7,8 @@ Every point has at most ``bits`` bits, which mpmath's addition needs to round in
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -113,6 +114,23 @@ class Multiprecision(Arithmetic):
 
     def floor(self, points: Points) -> Points:
         return np.asarray(_elementwise(lambda x: _point(libmp.mpf_floor(x._mpf_)), 1, points))
+
+    def polynomial(self, coefficients: Sequence[Fraction], reach: Fraction) -> Callable[[Points], Intervals]:
+        # Horner's rule in whole multiples of 2^-places. At degree k, the coefficient and the product each lose less
+        # than one of those, which the later steps multiply by x^k. Cutting x short loses at most the slope.
+        size = Fraction(math.ceil(reach * 64) + 1, 64)
+        error = sum(math.ceil(size**k * (2 + math.ceil(k * abs(c) / size))) for k, c in enumerate(coefficients))
+        places = self.bits + error.bit_length() + 4
+        scaled = [math.floor(c * 2**places) for c in reversed(coefficients)]
+
+        def at(point: Any) -> tuple[Any, Any]:
+            x, total = libmp.to_fixed(point._mpf_, places), 0
+            for c in scaled:
+                total = (total * x >> places) + c
+            lo = libmp.from_man_exp(total - error, -places, self.bits, _DOWN)
+            return _point(lo), _point(libmp.from_man_exp(total + error, -places, self.bits, _UP))
+
+        return lambda x: self._map(at, x)
 
     def matrix(self, rows: SparseRows, columns: int) -> Callable[[Intervals], Intervals]:
         enclosed = [(list(indices), self.enclose(list(values))) for indices, values in rows]

@@ -116,14 +116,15 @@ class Taylor:
         degree = self.basis.degree
         if isinstance(function, Fraction) and function.denominator == 1 and 0 < function < degree:
             degree = int(function)
-        centre = self.coefficients[0].meet(self.range).middle
-        reach = self.range.hull(centre)
+        reach, point = self.range, known.arithmetic.point
+        centre = point(np.minimum(np.maximum(self.coefficients[0].meet(reach).middle.lo, reach.lo), reach.hi))
         shift = _sum(self.coefficients, -centre[None])
         *lower, highest = elementary.taylor_coefficients(function, centre, degree + 1)
         total = highest[None]
         for coefficient in reversed(lower):
             total = _sum(_product(self.basis, total, shift), coefficient[None])
-        remainder = elementary.taylor_coefficients(function, reach, degree + 2)[-1] * (reach - centre) ** (degree + 1)
+        factor = elementary.taylor_coefficients(function, reach, degree + 2, known)[-1]
+        remainder = factor * (reach - centre) ** (degree + 1)
         remainder = remainder.where(elementary.is_smooth_on(function, reach), known.arithmetic.between(None, None))
         return _better(self.basis, _sum(total, remainder[None]), known)
 

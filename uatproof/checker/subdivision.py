@@ -28,7 +28,6 @@ from uatproof.algebra.term import (
     Real,
     Term,
     is_truth,
-    lift,
     plain,
     replace,
     select,
@@ -93,15 +92,16 @@ class Enclosure:
         self._numbers = Program([condition, *self.tests, *self._constraints], self.inputs, arithmetic)
         self._logic = Program(replace([condition], stand_ins), list(stand_ins.values()), arithmetic)
 
-    def _interval(self, interval: Interval) -> Intervals:
-        whole = self.arithmetic.between(None, None)
-        low, high = (
-            whole if x is None else enclose_in(self.arithmetic, lift(x)) for x in (interval.low, interval.high)
-        )
-        return Intervals(low.lo[None], high.hi[None], self.arithmetic)
+    def _sides(self, intervals: Sequence[Interval]) -> Intervals:
+        arithmetic, ends = self.arithmetic, np.array([(i.low, i.high) for i in intervals], dtype=object)
+        is_rational = np.array([[isinstance(end, Fraction) for end in pair] for pair in ends])
+        found = arithmetic.enclose(np.where(is_rational, ends, 0))
+        for i, j in np.argwhere(~is_rational):
+            found[[i], j] = arithmetic.between(None, None) if ends[i, j] is None else enclose_in(arithmetic, ends[i, j])
+        return Intervals(found.lo[None, :, 0], found.hi[None, :, 1], arithmetic)
 
     def _truth(self, boxes: Sequence[Box], degree: int) -> tuple[Mask, Mask]:
-        ends = concatenate([concatenate([self._interval(box[x.data]) for box in boxes], 1) for x in self.inputs])
+        ends = concatenate([self._sides([box[x.data] for box in boxes]) for x in self.inputs])
         monomials, last = basis(len(self.inputs), max(degree, 1)), len(self.tests)
         models = self._numbers(Taylor.around(monomials, ends) if degree else Taylor.constant(monomials, ends))
         holds, fails = (mask[0] for mask in truth(models))

@@ -9,9 +9,10 @@ from fractions import Fraction
 from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.arithmetic.rational import rounded
-from uatproof.errors import InputError
+from uatproof.errors import InputError, quoted
 from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Bounded
+from uatproof.provers.boxes import ARITHMETICS
 from uatproof.provers.lp_norm import LpNorm
 from uatproof.provers.premises import Premises
 from uatproof.provers.singularities import survey, unbounded
@@ -42,7 +43,10 @@ def _tidy(found: Bounded, claim: Approximation) -> Bounded:
     return replace(found, subdivision=replace(found.subdivision, spans=spans))
 
 
-def bound(claim: Approximation) -> Bounded:
+def bound(claim: Approximation, only: str | None = None) -> Bounded:
+    """With ``only``, boxes are enclosed in that arithmetic alone, and no solver helps. Exact pieces stay exact."""
+    if only not in (None, *ARITHMETICS):
+        raise InputError(f"bound has no method {quoted(str(only))}. Use {' or '.join(ARITHMETICS)}.", "--method")
     setting, integrating = claim.setting, claim.power is not None
     if integrating and not setting.space.axes:
         raise InputError('an L^p norm needs an input to integrate over. Name one, as in "inputs: x; y = 1".', "--norm")
@@ -57,7 +61,7 @@ def bound(claim: Approximation) -> Bounded:
         return unbounded(found.pole)
     if doubt := premises.doubt or found.doubt:
         return Bounded("unknown", reason=doubt)
-    norm = (LpNorm if integrating else SupNorm)(claim, premises, found)
+    norm = (LpNorm if integrating else SupNorm)(claim, premises, found, only)
     reason = norm.run()
     with clock.deadline(math.inf):
         return _tidy(norm.result(reason), claim)

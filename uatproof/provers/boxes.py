@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.program import Program
-from uatproof.algebra.term import Term
+from uatproof.algebra.term import Term, variables
 from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, concatenate
 from uatproof.arithmetic.multiprecision import multiprecision
@@ -25,6 +26,9 @@ from uatproof.provers.patches import Patch
 
 Numbers = NDArray[Any]
 """Exact numbers: doubles, or in higher precision fractions and infinite floats."""
+
+ARITHMETICS = ("mpmath", "doubles")
+"""Those that a user can ask for."""
 
 _DEGREES = {1: 8, 2: 4, 3: 3, 4: 2, 5: 2, 6: 2}
 _FIRST_BITS, _MOST_BITS = 80, 1600
@@ -106,30 +110,43 @@ class Search:
         scores: Sequence[float],
         *,
         alone: bool = False,
+        only: str | None = None,
         given: Sequence[Term] = (),
     ) -> None:
         """``alone`` says that the patch is one of few, so that mpmath's slowness does not add up.
 
-        ``given`` are further variables of the outputs, which have one value on each box.
+        ``only`` is one of ``ARITHMETICS``, to use no other. ``given`` are further variables of the outputs, which have
+        one value on each box.
         """
-        self._inputs = [*patch.coordinates, *given]
+        self._inputs, self._only = [*patch.coordinates, *given], only
         self.patch, self.examined, self.deepest = patch, 0, 0
         self.dimensions = n = len(patch.coordinates)
         self.basis = basis(n, degree_for(n))
         self.boxes = Boxes.whole(n, scores)
         # In one variable, germs of the whole term are sharper at a hole, but too slow for a large one.
         self.is_large = len(postorder(outputs)) > 4 * _SMALL_GRAPH
-        filled, self._fills = fill(outputs) if n > 1 or self.is_large else (outputs, [])
+        filled, self._fills = fill(outputs, self._is_apart) if n > 1 or self.is_large else (outputs, [])
         self._outputs = patch.in_coordinates(filled)
         self._parts = patch.in_coordinates([term for f in self._fills for term in (f.part, f.u)])
         nodes = postorder([*self._outputs, *self._parts], lambda node: node.closed)
         self._weights, self._size = influence(nodes, patch.coordinates), len(nodes)
         self._batch = max(2, min(4096, _BATCH_VALUES // (len(nodes) * len(self.basis.monomials))))
-        if not (alone and n == 1 and len(nodes) <= _SMALL_GRAPH):
+        if only == "doubles" or not (only or (alone and n == 1 and len(nodes) <= _SMALL_GRAPH)):
             with suppress(OutOfRange):
                 self._compile(DOUBLES)
                 return
+        if only == "doubles":
+            raise Undecided("the weights are too large, too small or too many for doubles")
         self._use(multiprecision(_FIRST_BITS), self.boxes)
+
+    def _is_apart(self, term: Term) -> bool:
+        """Whether the term is far from 0 on the whole patch, next to its size."""
+        [moved], cube = self.patch.in_coordinates([term]), DOUBLES.zeros((self.dimensions, 1)) + DOUBLES.between(0, 1)
+        with suppress(OutOfRange):
+            if set(variables([moved])) <= set(self.patch.coordinates):
+                size = abs(Program([moved], self.patch.coordinates, DOUBLES)(Taylor.constant(self.basis, cube)).range)
+                return bool(size.lo > size.hi / 2**10)
+        return False
 
     def _compile(self, arithmetic: Arithmetic) -> None:
         program = Program(self._outputs, [*self._inputs, *(f.stand_in for f in self._fills)], arithmetic)
@@ -160,7 +177,7 @@ class Search:
         """
         restart = afresh and self.dimensions == 1 and self.basis.degree == _DEGREES[1] and len(self.boxes) > _FEW_BOXES
         boxes = Boxes.whole(1, afresh) if restart else self.boxes
-        if self.arithmetic.bits >= _MOST_BITS or len(boxes) > _PRECISE_BOXES:
+        if self._only == "doubles" or self.arithmetic.bits >= _MOST_BITS or len(boxes) > _PRECISE_BOXES:
             return False
         self._use(multiprecision(max(128, 2 * self.arithmetic.bits)), boxes)
         # What needs more digits also needs smaller remainders, which a higher degree gives for less than more boxes.

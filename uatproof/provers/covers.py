@@ -165,9 +165,9 @@ class _Halving:
         while self._open:
             self._open = self._round(enclosure, degree, look_ahead=enclosure.arithmetic is DOUBLES)
             depth = len(next(iter(self._open), "")) // len(self._inputs)
-            if len(self._open) > most or (depth > _SHALLOW and self._has_open_tail(enclosure)):
+            if len(self._open) > most:
                 raise _NoCover
-            if not self._open or (depth > _SHALLOW and self._is_blurred(enclosure)):
+            if not self._open or (depth > _SHALLOW and (self._has_open_tail(enclosure) or self._is_blurred(enclosure))):
                 return
             if depth > enclosure.arithmetic.bits:
                 raise _NoCover
@@ -197,7 +197,8 @@ class _Halving:
                 self._open = self._round(enclosure, 0)
                 if self._open and self._has_tie(enclosure):
                     raise _NoCover
-                self._search(enclosure, degree_for(len(self._inputs), precise=True), _PRECISE_BOXES)
+                if not self._has_open_tail(enclosure):
+                    self._search(enclosure, degree_for(len(self._inputs), precise=True), _PRECISE_BOXES)
         if self._open:
             raise _NoCover
         stack = [""]

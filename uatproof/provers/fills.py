@@ -185,12 +185,15 @@ def _over_each_factor(node: Term, args: list[Term]) -> Term:
     return rebuild(node, args)
 
 
-def fill(originals: Sequence[Term]) -> tuple[list[Term], list[Fill]]:
-    """The terms with stand-ins for their parts that have a hole with finite limits, and those parts."""
+def fill(originals: Sequence[Term], is_apart: Callable[[Term], bool] | None = None) -> tuple[list[Term], list[Fill]]:
+    """The terms with stand-ins for their parts that have a hole with finite limits, and those parts.
+
+    ``is_apart`` tells of a term that it stays away from 0, so that dividing by it makes no hole worth a look.
+    """
     terms, fills = fold(originals, _over_each_factor), list[Fill]()
     for base in dict.fromkeys(node.args[0] for node in postorder(terms) if _is_singular(node)):
         with suppress(Undecided):
-            if base in postorder(terms) and (hole := _hole_of(base)):
+            if not (is_apart and is_apart(base)) and base in postorder(terms) and (hole := _hole_of(base)):
                 changed, more = _filled(terms, *hole, len(fills))
                 nested = {f.stand_in for f in fills} & set(variables([hole[0]]))
                 if not nested and all(_limits(found.shape) for found in more):

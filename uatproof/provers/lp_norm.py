@@ -43,9 +43,9 @@ def _sum(values: Numbers, *, up: bool) -> Bound:
 class _Integral:
     """Encloses the integral of a patch's one term, which is not negative. The vaguest box is split first."""
 
-    def __init__(self, patch: Patch) -> None:
+    def __init__(self, patch: Patch, only: str | None) -> None:
         self.patch, self.integrand = patch, patch.terms[0] * patch.stretch
-        self.search = Search(patch, [patch.originals[0] * patch.stretch], [math.inf, 0.0, math.inf])
+        self.search = Search(patch, [patch.originals[0] * patch.stretch], [math.inf, 0.0, math.inf], only=only)
         self.lower: Bound = Fraction(0)
         self.upper: Bound = math.inf
         self.stuck = False
@@ -100,14 +100,14 @@ class _Integral:
 class LpNorm:
     """At every moment, the integral of the errors' p-th powers lies between the sums of the parts' bounds."""
 
-    def __init__(self, claim: Approximation, premises: Premises, survey: Survey) -> None:
+    def __init__(self, claim: Approximation, premises: Premises, survey: Survey, only: str | None) -> None:
         assert claim.power is not None
         self.claim, self.power, self.errors, self.survey = claim, claim.power, survey.errors, survey
         powers = [(error if self.power % 2 == 0 else absolute(error)) ** self.power for error in self.errors]
         self.integrand = choose(all_of([survey.outside_holes, premises.assumed]), total(powers), ZERO)
         self.exact_part: Real = Fraction(0)
         self.integrals: list[_Integral] = []
-        self.covered = False
+        self.covered, self._only = False, only
         self.pole: Location | None = None
 
     def _cover(self) -> None:
@@ -121,7 +121,7 @@ class LpNorm:
                     continue
             for patch in part.patches() if isinstance(part, Stretch) else [part]:
                 if patch.intervals and not (all_vanish or patch.originals[0] is ZERO or is_zero(patch.originals[0])):
-                    self.integrals.append(_Integral(patch))
+                    self.integrals.append(_Integral(patch, self._only))
             if len(self.integrals) > _MOST_PATCHES:
                 raise Undecided("the domain has too many parts to integrate over")
         self.exact_part, self.covered = exact.simplified(plain(total(values))), True

@@ -40,11 +40,11 @@ _POLISH_SECONDS = 0.4
 class SupNorm:
     """At every moment, lower <= sup |errors| <= upper."""
 
-    def __init__(self, claim: Approximation, premises: Premises, survey: Survey) -> None:
+    def __init__(self, claim: Approximation, premises: Premises, survey: Survey, only: str | None) -> None:
         self.claim, self.errors, self.survey = claim, survey.errors, survey
         self.space, self.assumed = claim.setting.space, all_of([survey.outside_holes, premises.assumed])
         self.peaks, self.searches = Peaks(), list[Supremum]()
-        self._account = Account(self.space, survey)
+        self._account, self._only = Account(self.space, survey), only
         self._slack = claim.gap * Fraction(9, 10) if claim.limit is None else Fraction(0)
         self._covered = False
         """Whether the peaks and the searches account for the whole domain yet."""
@@ -75,11 +75,12 @@ class SupNorm:
         terms = [self.assumed, *self.errors]
         if self.space.continuous:
             return parts(self.space, terms)
-        return (Patch(point, {}, substitute(terms, point)) for point in self.peaks.contenders(self.space, terms))
+        points = self.space.settings() if self._only == "mpmath" else self.peaks.contenders(self.space, terms)
+        return (Patch(point, {}, substitute(terms, point)) for point in points)
 
     def _make_room(self, patches: Sequence[Patch]) -> None:
         """Search these patches for a while, and keep only their bound and the search with the best point."""
-        self.searches += [Supremum(patch, self._slack, alone=False) for patch in patches]
+        self.searches += [Supremum(patch, self._slack, self._only, alone=False) for patch in patches]
         self._search(_STEPS_PER_PATCH * len(patches))
         best = max(self.searches, key=lambda search: search.lower)
         self._dropped = max([self._dropped, *(search.upper for search in self.searches if search is not best)])
@@ -107,7 +108,8 @@ class SupNorm:
                 waiting, held = [], 0
             if self.peaks.unbounded or (count % _FEW_POINTS == 0 and self.verdict() is False):
                 return
-        self.searches += [Supremum(patch, self._slack, alone=len(waiting) <= _FEW_PATCHES) for patch in waiting]
+        alone = len(waiting) <= _FEW_PATCHES
+        self.searches += [Supremum(patch, self._slack, self._only, alone=alone) for patch in waiting]
         self._covered = True
 
     @property
@@ -163,6 +165,8 @@ class SupNorm:
 
     def _ask(self, limit: Real) -> str:
         """Put it to the provers of conditions that the error stays within a limit. Returns why they cannot say."""
+        if self._only:
+            return f"enclosures in {self._only} cannot be narrowed further"
         outcome = decide(self._goal(limit))
         if isinstance(outcome, Fails):
             self.peaks.offer_point(outcome.point, self.errors)

@@ -51,13 +51,14 @@ def _nearest(value: Fraction, digits: int) -> Fraction:
 class Supremum:
     """The patch's terms are the condition that narrows the domain, and then the errors."""
 
-    def __init__(self, patch: Patch, slack: Fraction, *, alone: bool) -> None:
+    def __init__(self, patch: Patch, slack: Fraction, only: str | None, *, alone: bool) -> None:
         """A box within the relative ``slack`` of the lower bound is not worth a higher precision."""
         self._slack = slack
         self.patch, self._errors = patch, list(range(1, len(patch.terms)))
         self._constraints = non_negative(patch.originals[0]) if len(patch.intervals) > 1 else []
         self._sides = Sides([*patch.originals, *self._constraints])
-        self.search = Search(patch, [*patch.originals, *self._constraints, *self._sides.signs], [math.inf], alone=alone)
+        outputs = [*patch.originals, *self._constraints, *self._sides.signs]
+        self.search = Search(patch, outputs, [math.inf], alone=alone, only=only)
         self.lower = Fraction(0)
         self.point: Point | None = None
         """The error is at least ``lower`` here."""

@@ -1,0 +1,155 @@
+"""The sup norm of a fitted network's error, to a relative gap of 1e-6, against Sollya's infnorm in one input.
+
+Further instances are layer files, named for the target that they fit: ``sigmoid-*.json``, ``tanh-2x16x16*.json`` and
+``tanh-3x*.json``. An answer is right if it is as narrow as asked, and agrees with the error sampled in floats.
+"""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from benchmarks.harness import Row, import_uatproof
+
+GAP = 1e-6
+ACTIVATIONS = {"sigmoid": lambda z: (1 + np.tanh(z / 2)) / 2, "tanh": np.tanh, "identity": lambda z: z}
+SAMPLES, CHUNK = 20_000, 500
+
+
+@dataclass(frozen=True)
+class Target:
+    text: str
+    function: Callable
+    inputs: int
+    low: int
+    high: int
+
+
+WAVE = Target("sin(5*x)/(x + 1/10)", lambda x: np.sin(5 * x) / (x + 0.1), 1, 0, 2)
+BELL = Target("exp(-2 (x1^2 + x2^2))", lambda a, b: np.exp(-2 * (a * a + b * b)), 2, -1, 1)
+SADDLE = Target("x1 x2 + sin(x3)", lambda a, b, c: a * b + np.sin(c), 3, -1, 1)
+
+
+def layer(weights, bias, activation):
+    return {"weights": np.round(weights, 7).tolist(), "bias": np.round(bias, 7).tolist(), "activation": activation}
+
+
+def forward(layers, x):
+    for each in layers:
+        x = ACTIVATIONS[each.get("activation", "identity")](x @ np.array(each["weights"]).T + each["bias"])
+    return x
+
+
+def sigmoids(count):
+    """Steep units at jittered, even steps. The output weights are a least-squares fit to the target's rises.
+
+    Each unit's slope reaches only its neighbours, so the system is sparse however many they are.
+    """
+    from scipy import sparse
+    from scipy.sparse.linalg import spsolve
+
+    chance, step = np.random.default_rng(count), 2 / (count - 3)
+    weights = chance.uniform(0.42, 0.78, count) * count * chance.choice([-1, 1], count)
+    centres = (np.arange(count) - 1 + chance.uniform(-0.2, 0.2, count)) * step
+    x = np.linspace(0, 2, 4 * count)
+    rows = np.repeat(np.arange(len(x) - 1), 80)
+    columns = (x[rows] / step).astype(int) + np.tile(np.arange(-40, 40), len(x) - 1)
+    rows, columns = (indices[(columns >= 0) & (columns < count)] for indices in (rows, columns))
+    before, after = (ACTIVATIONS["sigmoid"](weights[columns] * (x[rows + i] - centres[columns])) for i in (0, 1))
+    rises = sparse.csc_matrix((after - before, (rows, columns)), (len(x) - 1, count))
+    output = np.round(spsolve(rises.T @ rises, rises.T @ np.diff(WAVE.function(x))), 7)
+    hidden, some = layer(weights[:, None], -weights * centres, "sigmoid"), x[:: 1 + len(x) // CHUNK]
+    offset = np.mean(WAVE.function(some) - forward([hidden], some[:, None]) @ output)
+    return [hidden, layer([output], [offset], "identity")]
+
+
+def tanhs(target, *widths):
+    """Random hidden layers, and output weights by damped least squares."""
+    chance, layers = np.random.default_rng(sum(widths)), []
+    for before, width in zip((target.inputs, *widths), widths):
+        layers.append(layer(chance.normal(size=(width, before)) / before**0.5, chance.normal(size=width) / 2, "tanh"))
+    x = chance.uniform(target.low, target.high, (4000, target.inputs))
+    features = np.column_stack([forward(layers, x), np.ones(len(x))])
+    *output, offset = np.linalg.lstsq(features, target.function(*x.T), rcond=1e-3)[0]
+    return [*layers, layer([output], [offset], "identity")]
+
+
+def ours(path, text, on):
+    uatproof = import_uatproof()
+
+    def call():
+        found = uatproof.bound(str(path), target=text, on=on, gap=f"{GAP}", timeout=3600)
+        at = [float(x) for x in (found.at or {}).values()]
+        return {"path": path, "lower": float(found.lower), "upper": float(found.upper), "at": at}
+
+    return call
+
+
+def is_right(target, answer):
+    layers = json.loads(answer["path"].read_text())["layers"]
+    x = np.random.default_rng(1).uniform(target.low, target.high, (SAMPLES, target.inputs))
+
+    def largest(points):
+        return abs(forward(layers, points)[:, 0] - target.function(*points.T)).max()
+
+    lower, upper, rounding = answer["lower"], answer["upper"], 1e-11
+    if not lower >= upper * (1 - GAP):
+        return False
+    sampled = max(map(largest, np.split(x, SAMPLES // CHUNK)))
+    return sampled <= upper + rounding and largest(np.array([answer["at"]])) >= lower - rounding
+
+
+def sollya(path):
+    """With its default settings. The decimals are written as quotients, which it keeps exact."""
+    if not shutil.which("sollya"):
+        raise FileNotFoundError("sollya")
+    hidden, last = json.loads(path.read_text(), parse_float=Fraction)["layers"]
+    units = zip(last["weights"][0], hidden["weights"], hidden["bias"])
+    network = " + ".join(f"({c})/(1 + exp(-(({w})*x + ({b}))))" for c, [w], b in units)
+    error = f"{network} + ({last['bias'][0]}) - {WAVE.text}"
+    script = f"verbosity = 0!; r = infnorm({error}, [{WAVE.low};{WAVE.high}]); print(inf(r), sup(r)); quit;"
+
+    def call():
+        printed = subprocess.run(["sollya"], input=script, capture_output=True, text=True).stdout
+        return tuple(map(float, printed.split()[-2:]))
+
+    return call
+
+
+def overlap(answer, theirs):
+    return max(answer["lower"], theirs[0]) <= min(answer["upper"], theirs[1]) * (1 + 1e-15)
+
+
+def row(work, target, path, tenfold=None, *, against_sollya=False, **wanted):
+    on = f"[{target.low},{target.high}]"
+    return Row(
+        f"Sup norm, {work}",
+        partial(ours, path, target.text, on),
+        is_right=partial(is_right, target),
+        peers=[("Sollya `infnorm`", partial(sollya, path))] if against_sollya else [],
+        agree=overlap,
+        tenfold=tenfold and partial(ours, tenfold, target.text, on),
+        **wanted,
+    )
+
+
+def rows(scratch, further):
+    def saved(make, *widths):
+        """The instance, and one with ten times the units."""
+        for factor in 1, 10:
+            path = scratch / f"sup-{'x'.join(map(str, widths))}-{factor}.json"
+            path.write_text(json.dumps({"layers": make(*(factor * width for width in widths))}))
+            yield path
+
+    yield row("30 sigmoids", WAVE, *saved(sigmoids, 30), against_sollya=True, ratio=100)
+    yield row("1,000 sigmoids", WAVE, *saved(sigmoids, 1000), seconds=5)
+    yield row("2 inputs, two layers of 16 tanh", BELL, *saved(partial(tanhs, BELL), 16, 16), seconds=10)
+    yield row("3 inputs, 16 tanh", SADDLE, *saved(partial(tanhs, SADDLE), 16), seconds=10)
+    for pattern, target in ("sigmoid-*.json", WAVE), ("tanh-2x16x16*.json", BELL), ("tanh-3x*.json", SADDLE):
+        for path in sorted(further.glob(pattern)) if further else ():
+            yield row(f"`{path.name}`", target, path, against_sollya=target is WAVE)
