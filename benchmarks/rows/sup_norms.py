@@ -69,14 +69,30 @@ def sigmoids(count):
 
 
 def tanhs(target, *widths):
-    """Random hidden layers, and output weights by damped least squares."""
-    chance, layers = np.random.default_rng(sum(widths)), []
-    for before, width in zip((target.inputs, *widths), widths):
-        layers.append(layer(chance.normal(size=(width, before)) / before**0.5, chance.normal(size=width) / 2, "tanh"))
-    x = chance.uniform(target.low, target.high, (4000, target.inputs))
-    features = np.column_stack([forward(layers, x), np.ones(len(x))])
-    *output, offset = np.linalg.lstsq(features, target.function(*x.T), rcond=1e-3)[0]
-    return [*layers, layer([output], [offset], "identity")]
+    """Layers of tanh units, fitted in least squares from a seeded start."""
+    from scipy.optimize import minimize
+
+    chance = np.random.default_rng(sum(widths))
+    x = chance.uniform(target.low, target.high, (CHUNK, target.inputs))
+    shapes = [(before + 1, width) for before, width in zip((target.inputs, *widths), (*widths, 1))]
+
+    def matrices(flat):
+        """The last row of each is its bias."""
+        return list(map(np.reshape, np.split(flat, np.cumsum(np.prod(shapes, axis=1))[:-1]), shapes))
+
+    def loss(flat):
+        layers, inputs, slopes = matrices(flat), [x], []
+        for matrix in layers[:-1]:
+            inputs.append(np.tanh(inputs[-1] @ matrix[:-1] + matrix[-1]))
+        back = residuals = inputs[-1] @ layers[-1][:-1] + layers[-1][-1] - target.function(*x.T)[:, None]
+        for matrix, values in zip(reversed(layers), reversed(inputs)):
+            slopes[:0] = (values.T @ back).ravel(), back.sum(axis=0)
+            back = back @ matrix[:-1].T * (1 - values**2)
+        return (residuals**2).sum() / 2, np.concatenate(slopes)
+
+    start = np.concatenate([chance.normal(size=rows * columns) / rows**0.5 for rows, columns in shapes])
+    fitted = matrices(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x)
+    return [layer(m[:-1].T, m[-1], "identity" if m is fitted[-1] else "tanh") for m in fitted]
 
 
 def ours(path, text, on):

@@ -1,5 +1,6 @@
 """Subdivisions are found for true goals and replayed, and no proof at all establishes a false one."""
 
+import itertools
 import json
 import random
 from contextlib import suppress
@@ -12,11 +13,11 @@ from uatproof.algebra import roots
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, compare, implies, within
-from uatproof.algebra.term import PI, apply, is_partial, variable
+from uatproof.algebra.term import PI, apply, is_partial, select, variable
 from uatproof.api import arguments
 from uatproof.checker import subdivision
 from uatproof.checker.failures import Rejected
-from uatproof.checker.kinks import settled, signs_on
+from uatproof.checker.kinks import on_side, settled, signs_on
 from uatproof.checker.subdivision import halves, replay
 from uatproof.model.domain import Interval, Space
 from uatproof.provers.bound import bound
@@ -63,6 +64,8 @@ def replayed(goal, proof):
         ("y = 0", "exp(x1 + 2x2)", "[-1,1]", "x1^2 + x2^2 < 1", "mpmath at 80"),
         ("y1 = x1; y2 = x2", "sin(x1 + x2), cos(x1 - x2)", "[0,1]", None, "mpmath at 80"),
         ("y = sin(x1 x2)", "x2", "{0,1,2}x[0,1]", None, "piece in exact arithmetic and"),
+        ("y = step(x1 + x2)", "sigmoid(5 (x1 + x2))", "[-1,1]", None, "mpmath at 80"),
+        ("y = step(x1 - 2x2) + step(4x2 - 2x1)", "1 + sin(x1 + 2)", "[0,1]", None, "mpmath at 80"),
         ("y = step(x1) step(x2)", "sigmoid(9x1) sigmoid(9x2)/2", "[-1,1]", None, "mpmath at 80"),
     ],
 )
@@ -120,6 +123,8 @@ def test_a_large_subdivision_is_replayed_in_doubles_and_says_so(monkeypatch):
         [["x", "<", "1/0"], 0, 0],
         [["x", "<", "1e-999999999"], 0, 0],
         [[["x"], "<", "1/2"], 0, 0],
+        [[{"x": "1"}, "0"], 0, 0, 0],
+        [[{"x": "1", "z": "1"}, "0"], 0, 0, 0],
         "x00",
     ],
     ids=str,
@@ -183,6 +188,17 @@ def test_settling_keeps_the_value_throughout_the_box():
             point = {x: rng.choice([(inside := members(i))[0], inside[-1], rng.choice(inside)]) for x, i in box.items()}
             assert oracle.value(simpler, point) == oracle.value(term, point)
     assert changed > 50
+
+
+def test_the_three_sides_of_a_plane_together_are_the_condition():
+    plane = X - 2 * Y + 1
+    for other in -3 * plane, plane / 2, plane + 1, X + 2 * Y + 1:
+        condition = compare(select(other, 1, 2, 4) + select(plane, 0, 3, 1) + X, "<", 4)
+        sides = [on_side(condition, plane, sign) for sign in (-1, 0, 1)]
+        for x, y in itertools.product(map(F, range(-3, 4)), repeat=2):
+            assert min(oracle.value(side, {"x": x, "y": y}) for side in sides) == oracle.value(
+                condition, {"x": x, "y": y}
+            )
 
 
 def random_tree(rng, names, depth):

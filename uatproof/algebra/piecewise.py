@@ -213,6 +213,9 @@ class _Splitter:
         if isinstance(value, Term):
             return value
         if len(value) == 1:
+            match value[0][1]:
+                case Fraction() as bias, Fraction() as weight:
+                    return linear([(weight, self.x)], bias)
             return lift(roots.value_at(value[0][1], self.x))
         stand_in = variable(f"piece {len(self.stand_ins)}")
         self.stand_ins[stand_in] = value

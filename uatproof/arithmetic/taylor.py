@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,9 @@ class Taylor:
 
     def __getitem__(self, units: Sequence[int]) -> Taylor:
         return Taylor(self.basis, self.coefficients[:, units], self.range[units])
+
+    def on(self, boxes: Any) -> Taylor:
+        return Taylor(self.basis, self.coefficients[:, :, boxes], self.range[:, boxes])
 
     def __neg__(self) -> Taylor:
         return Taylor(self.basis, -self.coefficients, -self.range)
@@ -161,11 +165,12 @@ class Taylor:
         return _padded(self.coefficients, self.basis.variables + 1)[1 : self.basis.variables + 1]
 
 
-def stack(models: Sequence[Taylor]) -> Taylor:
-    """The units of several models, as one."""
+def stack(models: Sequence[Taylor], axis: int = 0) -> Taylor:
+    """The units of several models, as one; or along axis 1, their boxes."""
     if len(models) == 1:
         return models[0]
-    return Taylor(models[0].basis, concatenate(_aligned(models), 1), concatenate([model.range for model in models]))
+    ranges = concatenate([model.range for model in models], axis)
+    return Taylor(models[0].basis, concatenate(_aligned(models), axis + 1), ranges)
 
 
 def _padded(coefficients: Intervals, length: int) -> Intervals:

@@ -14,7 +14,7 @@ from uatproof.algebra import exact, roots
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.program import bend
 from uatproof.algebra.roots import Polynomial
-from uatproof.algebra.term import Term, lift, rebuild
+from uatproof.algebra.term import ONE, Term, lift, rebuild, select
 from uatproof.model.domain import Interval
 
 Box = Mapping[str, Interval]
@@ -93,3 +93,17 @@ def settled(condition: Term, box: Box) -> Term:
         return node
 
     return fold([condition], visit)[0]
+
+
+def on_side(condition: Term, test: Term, sign: int) -> Term:
+    """That the condition holds where a weighted sum has this sign. Choices on multiples of that sum are made."""
+
+    def visit(node: Term, args: list[Term]) -> Term:
+        node = rebuild(node, args)
+        if node.op == "select" and (own := node.args[0]).op == "linear" and own.args == test.args:
+            factor = own.data[0][0] / test.data[0][0]
+            if own is factor * test:
+                return node.args[2 + sign * exact.sign(factor)]
+        return node
+
+    return select(test, *(fold([condition], visit)[0] if side == sign else ONE for side in (-1, 0, 1)))

@@ -2,9 +2,10 @@
 
 The proof is {"bits": precision, "tree": steps}, with one tree for each setting of the finite variables, in preorder:
 
-    ["x", "<", "1/2"]  cut at that number, with "<" or "<=" for the first part, and settle what each part decides
-    "x"                halve that variable's interval
-    4                  a leaf, with the degree of its Taylor models
+    ["x", "<", "1/2"]             cut there, with "<" or "<=" for the first part, and settle what each part decides
+    [{"x": "1", "y": "2"}, "3"]   take in turn the three cases x + 2y < 3, = 3 and > 3
+    "x"                           halve that variable's interval
+    4                             a leaf, with the degree of its Taylor models
 
 The boxes are worked out here, from the domain down, so the leaves cover it whatever the proof says.
 """
@@ -12,7 +13,6 @@ The boxes are worked out here, from the domain down, so the leaves cover it what
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -28,6 +28,7 @@ from uatproof.algebra.term import (
     Real,
     Term,
     is_truth,
+    linear,
     plain,
     replace,
     select,
@@ -41,13 +42,13 @@ from uatproof.arithmetic.intervals import Arithmetic, Intervals, Mask, concatena
 from uatproof.arithmetic.multiprecision import multiprecision
 from uatproof.arithmetic.taylor import Taylor, basis
 from uatproof.checker.failures import Rejected
-from uatproof.checker.kinks import Box, settled
+from uatproof.checker.kinks import Box, on_side, settled
 from uatproof.clock import tick
-from uatproof.errors import counted, listed
+from uatproof.errors import InputError, counted, listed
+from uatproof.formats.certificate_values import read_fraction
 from uatproof.model.domain import Interval, Space
 
 _BITS, _DEGREES, _MONOMIALS = range(64, 4097), range(21), 2000
-_FRACTION = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 _BATCH_VALUES = 2**18
 _MPMATH_WORK = 2 * 10**6
 """About as many operations on intervals as mpmath is asked for. Past that, doubles go first."""
@@ -56,7 +57,7 @@ Leaves = dict[tuple[Term, int], list[Box]]
 """For a condition and a degree, the boxes."""
 
 
-def cut(box: Box, name: str, at: Real, side: int) -> tuple[Box, Box]:
+def _cut(box: Box, name: str, at: Real, side: int) -> tuple[Box, Box]:
     """The parts before and after a number. With side 1 it belongs to the first, and with 0 to the second."""
     start, end = box[name].edges
     return {**box, name: Interval.between(start, (at, side))}, {**box, name: Interval.between((at, side), end)}
@@ -65,9 +66,9 @@ def cut(box: Box, name: str, at: Real, side: int) -> tuple[Box, Box]:
 def halves(box: Box, name: str) -> tuple[Box, Box]:
     low, high = box[name].low, box[name].high
     if low is not None and high is not None:
-        return cut(box, name, plain((low + high) / 2), 0)
+        return _cut(box, name, plain((low + high) / 2), 0)
     end, way = (low, 1) if high is None else (high, -1)
-    return cut(box, name, Fraction(0) if end is None else plain(end + way * (1 + abs(exact.bounds(end)[0]))), 0)
+    return _cut(box, name, Fraction(0) if end is None else plain(end + way * (1 + abs(exact.bounds(end)[0]))), 0)
 
 
 def _hypotheses(condition: Term) -> Term:
@@ -80,13 +81,21 @@ def _hypotheses(condition: Term) -> Term:
     return all_of(found)
 
 
+def compared(condition: Term) -> list[Term]:
+    """The outermost numbers whose signs the condition looks at."""
+
+    def is_number(node: Term) -> bool:
+        return node.op != "select" or not is_truth(node)
+
+    return [node for node in postorder([condition], is_number) if is_number(node) and node.op != "number"]
+
+
 class Enclosure:
     """Encloses a condition on boxes. Its comparisons need only be enclosed at the points where it may fail."""
 
     def __init__(self, condition: Term, arithmetic: Arithmetic) -> None:
         self.arithmetic, self.inputs = arithmetic, sorted(variables([condition]), key=lambda x: x.data)
-        outermost = postorder([condition], lambda node: node.op != "select" or not is_truth(node))
-        self.tests = [node for node in outermost if node.op != "number" and (node.op != "select" or not is_truth(node))]
+        self.tests = compared(condition)
         stand_ins = {test: variable(f"test {i}") for i, test in enumerate(self.tests)}
         self._constraints = non_negative(_hypotheses(condition))
         self._numbers = Program([condition, *self.tests, *self._constraints], self.inputs, arithmetic)
@@ -119,32 +128,46 @@ class Enclosure:
         return np.concatenate(holds), np.concatenate(fails)
 
 
-def _parts(box: Box, step: Any) -> tuple[Box, Box]:
+def _fraction(text: Any) -> Fraction:
+    try:
+        return read_fraction(text)
+    except InputError:
+        raise Rejected("a number in the subdivision is not written as a fraction") from None
+
+
+def parts(condition: Term, box: Box, step: Any) -> list[tuple[Term, Box]]:
+    """What is left to show after a step."""
     match step:
         case str() if step in box:
-            return halves(box, step)
-        case [str(name), "<" | "<=" as relation, str(number)] if name in box and _FRACTION.fullmatch(number):
-            at, side = Fraction(number), int(relation == "<=")
-            far_end = box[name].low if side == 0 else box[name].high
+            return [(condition, half) for half in halves(box, step)]
+        case [str(name), "<" | "<=" as relation, number] if name in box:
+            at, side = _fraction(number), int(relation == "<=")
+            far_end = box[name].high if side else box[name].low
             if box[name].contains(at) and (far_end is None or exact.compare(at, far_end)):
-                return cut(box, name, at, side)
-            raise Rejected(f"a cut in {name} does not divide its box")
-    raise Rejected("the subdivision stops short, or has a step that is neither a cut nor a leaf")
+                return [(settled(condition, part), part) for part in _cut(box, name, at, side)]
+        case [dict(weights), number] if weights.keys() <= box.keys():
+            test = linear([(_fraction(weight), variable(name)) for name, weight in weights.items()], -_fraction(number))
+            if len(test.args) > 1:
+                return [(on_side(condition, test, sign), box) for sign in (-1, 0, 1)]
+    raise Rejected("the subdivision stops short, or has a step that does not divide its box")
+
+
+def starts(space: Space, condition: Term) -> Iterator[tuple[Term, Box]]:
+    """What is to be shown for each setting of the finite variables."""
+    for setting in space.settings():
+        yield settled(substitute([condition], setting)[0], space.continuous), space.continuous
 
 
 def _leaves(space: Space, condition: Term, steps: Iterator[Any]) -> Iterator[tuple[Term, Box, int]]:
-    for setting in space.settings():
-        stack: list[tuple[Term, Box]] = [
-            (settled(substitute([condition], setting)[0], space.continuous), space.continuous)
-        ]
+    for start in starts(space, condition):
+        stack = [start]
         while stack:
             tick()
             (there, box), step = stack.pop(), next(steps, None)
             if type(step) is int and step in _DEGREES:
                 yield there, box, step
             else:
-                parts = reversed(_parts(box, step))
-                stack += [(there if isinstance(step, str) else settled(there, part), part) for part in parts]
+                stack += reversed(parts(there, box, step))
     if list(steps):
         raise Rejected("the subdivision goes on after it has covered the domain")
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.program import Program
+from uatproof.algebra.slabs import Slabs
 from uatproof.algebra.term import Term, variables
 from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Points, concatenate
@@ -130,7 +131,6 @@ class Search:
         self._parts = patch.in_coordinates([term for f in self._fills for term in (f.part, f.u)])
         nodes = postorder([*self._outputs, *self._parts], lambda node: node.closed)
         self._weights, self._size = influence(nodes, patch.coordinates), len(nodes)
-        self._batch = max(2, min(4096, _BATCH_VALUES // (len(nodes) * len(self.basis.monomials))))
         if only == "doubles" or not (only or (alone and n == 1 and len(nodes) <= _SMALL_GRAPH)):
             with suppress(OutOfRange):
                 self._compile(DOUBLES)
@@ -149,9 +149,13 @@ class Search:
         return False
 
     def _compile(self, arithmetic: Arithmetic) -> None:
-        program = Program(self._outputs, [*self._inputs, *(f.stand_in for f in self._fills)], arithmetic)
+        slabs = Slabs(self._outputs, self._inputs[0]) if arithmetic is DOUBLES and len(self._inputs) == 1 else None
+        outputs, self._sums, self._slabs = (slabs.terms, slabs.sums, slabs.count) if slabs else (self._outputs, {}, 1)
+        program = Program(outputs, [*self._inputs, *self._sums, *(f.stand_in for f in self._fills)], arithmetic)
         self._parts_program = Program(self._parts, self._inputs, arithmetic) if self._fills else None
         self._program, self.arithmetic = program, arithmetic
+        size = program.size + (self._parts_program.size if self._parts_program else 0)
+        self._batch = max(2, min(4096, _BATCH_VALUES // (size * len(self.basis.monomials))))
 
     def _use(self, arithmetic: Arithmetic, boxes: Boxes) -> None:
         self._compile(arithmetic)
@@ -159,11 +163,12 @@ class Search:
         self.boxes = Boxes(exact(boxes.centres), exact(boxes.radii), exact(boxes.scores))
 
     def _run(self, inputs: Taylor) -> Taylor:
+        given = [inputs, *(wide(inputs) for wide in self._sums.values())]
         if self._parts_program is None:
-            return self._program(inputs)
+            return self._program(stack(given))
         parts = self._parts_program(inputs)
         filled = [parts[[2 * i]].within(f.enclosure(parts.range[[2 * i + 1]])) for i, f in enumerate(self._fills)]
-        return self._program(stack([inputs, *filled]))
+        return self._program(stack([*given, *filled]))
 
     @property
     def batch(self) -> int:
@@ -190,13 +195,14 @@ class Search:
 
     def split(self, boxes: Boxes) -> Boxes:
         """Halve each box; in doubles, where a round costs little more for more boxes, a few times."""
+        wanted = max(min(32, self._batch // 2), 0 if self.examined else self._slabs)
         while True:
             axis = np.argmax(boxes.radii.astype(float) * self._weights, axis=0)
             chosen = np.arange(self.dimensions)[:, None] == axis
             radii = np.where(chosen, boxes.radii / 2, boxes.radii)
             step = radii * chosen
             boxes = Boxes(boxes.centres - step, radii, boxes.scores) + Boxes(boxes.centres + step, radii, boxes.scores)
-            if self.arithmetic is not DOUBLES or len(boxes) >= min(32, self._batch // 2):
+            if self.arithmetic is not DOUBLES or len(boxes) >= wanted:
                 return boxes
 
     def models(self, boxes: Boxes, given: Numbers | None = None) -> Taylor:

@@ -227,7 +227,7 @@ def pole_on_edge(patch: Patch) -> Location | None:
 
     The patch's terms are the condition that narrows the domain, and then the errors.
     """
-    if not any(is_partial(node) and not node.closed for node in postorder(patch.terms)):
+    if all(map(all, patch.closed)) or not any(is_partial(n) and not n.closed for n in postorder(patch.terms)):
         return None
     n, terms = len(patch.closed), [patch.terms[0], ONE, *map(_may_diverge, patch.terms[1:])]
     open_faces = [(i, end) for i, ends in enumerate(patch.closed) for end in (0, 1) if not ends[end]]

@@ -54,7 +54,7 @@ class Supremum:
     def __init__(self, patch: Patch, slack: Fraction, only: str | None, *, alone: bool) -> None:
         """A box within the relative ``slack`` of the lower bound is not worth a higher precision."""
         self._slack = slack
-        self.patch, self._errors = patch, list(range(1, len(patch.terms)))
+        self.patch, self._errors = patch, list(range(1, len(patch.originals)))
         self._constraints = non_negative(patch.originals[0]) if len(patch.intervals) > 1 else []
         self._sides = Sides([*patch.originals, *self._constraints])
         outputs = [*patch.originals, *self._constraints, *self._sides.signs]
@@ -85,7 +85,7 @@ class Supremum:
 
     def _ceilings(self, models: Taylor) -> Points:
         errors = models[self._errors]
-        constraints = [models[[len(self.patch.terms) + i]] for i in range(len(self._constraints))]
+        constraints = [models[[len(self.patch.originals) + i]] for i in range(len(self._constraints))]
         return np.asarray(np.maximum(*(ceiling(side, constraints) for side in (errors, -errors))).max(axis=0))
 
     @cached_property
@@ -128,7 +128,7 @@ class Supremum:
 
     def _on_edge(self, boxes: Boxes, models: Taylor) -> Numbers:
         """In each box, a point that the constraints' linear parts put just inside the edge of the domain."""
-        offsets, first = np.zeros(boxes.centres.shape), len(self.patch.terms)
+        offsets, first = np.zeros(boxes.centres.shape), len(self.patch.originals)
         for g in (models[[first + i]] for i in [*range(len(self._constraints))] * 2):
             slopes, curved = g.slopes().middle.lo[:, 0], g.coefficients[len(offsets) + 1 :].magnitude.sum(axis=0)[0]
             with np.errstate(all="ignore"):
@@ -155,7 +155,7 @@ class Supremum:
         """Try points in the most promising boxes. True if rounding, not the size of the boxes, is what is vague."""
         search = self.search
         promise = abs(models.coefficients[0, self._errors].middle).lo.max(axis=0)[possible]
-        count = min(search.batch, _CANDIDATES if self.patch.terms[0] is ONE else 16 * _CANDIDATES)
+        count = min(search.batch, _CANDIDATES if self.patch.originals[0] is ONE else 16 * _CANDIDATES)
         top = possible[np.argmax(boxes.scores[0, possible])]
         picked = np.array([top, *possible[np.argsort(promise)[-count:]]])
         points = [search.probes(boxes)[:, picked], self._corners(boxes, models)[:, picked]]
