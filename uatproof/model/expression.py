@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 
 from uatproof.algebra.graph import fold, postorder
@@ -79,6 +79,11 @@ class Unit(Expr):
 
 def is_unit(node: Expr) -> bool:
     return isinstance(node, Unit)
+
+
+def own_fields(node: Expr) -> list[object]:
+    """All that a node holds besides its arguments."""
+    return [getattr(node, field.name) for field in fields(node) if field.name != "args"]  # type: ignore[arg-type]
 
 
 def with_args(node: Expr, args: Sequence[Expr]) -> Expr:

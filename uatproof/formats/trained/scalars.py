@@ -8,7 +8,7 @@ from fractions import Fraction
 from uatproof import limits
 from uatproof.arithmetic.rational import bits, exact_root
 from uatproof.errors import InputError
-from uatproof.model.expression import Call, Expr, Number, Sum
+from uatproof.model.expression import Call, Expr, Number, Sum, own_fields
 
 Scalar = Fraction | Expr
 
@@ -105,7 +105,7 @@ def same_formulas(first: Sequence[Scalar], second: Sequence[Scalar]) -> bool:
     pairs, seen = [(formula(a), formula(b)) for a, b in zip(first, second)], set[tuple[Expr, Expr]]()
     while pairs:
         a, b = pairs.pop()
-        if type(a) is not type(b) or len(a.args) != len(b.args) or vars(a) | {"args": ()} != vars(b) | {"args": ()}:
+        if type(a) is not type(b) or len(a.args) != len(b.args) or own_fields(a) != own_fields(b):
             return False
         fresh = set(zip(a.args, b.args)) - seen
         seen |= fresh
