@@ -1,6 +1,6 @@
 """Assertions for tests. Each raises AssertionError unless its claim is proved, so "unknown" fails too.
 
-Further keywords, such as ``on``, ``where`` and ``timeout``, go to the proving function. Each returns the result.
+Further keywords, such as ``on``, ``where`` and ``timeout``, go to the proving function. Each returns its result.
 
 >>> assert_equivalent("y = step(x1 + x2 - 1)", "x1 and x2")  # doctest: +ELLIPSIS
 Traceback (most recent call last):
@@ -17,7 +17,6 @@ from typing import Any
 from uatproof.api.proving import bound, check, collapse
 from uatproof.api.results import BoundResult, CheckResult, CollapseResult
 from uatproof.api.statements import proved
-from uatproof.grading.classes.results import GradeResult
 from uatproof.grading.grade import grade
 
 __all__ = [
@@ -63,8 +62,10 @@ def assert_error_at_most(net: Any, target: Any, limit: Any, *, on: Any, **option
     return proved(bound(net, target=target, at_most=limit, on=on, **options))
 
 
-def assert_correct(problem: Any, answer: Any, **options: Any) -> GradeResult:
-    """The answer earns a problem file's full marks. If it does not, the error is the student's feedback."""
+def assert_correct(problem: Any, answer: Any, **options: Any) -> None:
+    """The answer earns a problem file's full marks. If it does not, the error is the student's feedback.
+
+    It returns nothing, since nbgrader reads the value of a test cell as partial credit.
+    """
     if not (result := grade(problem, answer, **options)):
         raise AssertionError(str(result))
-    return result

@@ -9,12 +9,14 @@ from typing import Annotated
 
 import typer
 
+from uatproof.cli import problems
 from uatproof.cli.options import Json, examples
 from uatproof.errors import InputError, printable
 from uatproof.formats.files import write_bytes
 from uatproof.grading import grade as grading
 
 app = typer.Typer()
+app.add_typer(problems.app, name="problem")
 
 Problem = Annotated[Path, typer.Argument(metavar="PROBLEM", help="The problem's YAML file.")]
 Timeout = Annotated[

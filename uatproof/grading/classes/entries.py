@@ -7,7 +7,7 @@ import os
 import stat
 import unicodedata
 import zipfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,9 +18,13 @@ DOWNLOAD_FILES = 200_000
 STUDENT_ZIP_FILES = 5_000
 EXPANSION = 200
 OUTPUT_MARKER = ".uatproof-output"
-"""A folder that holds this file is the output of an earlier run."""
+"""A folder that holds this file was written to by an earlier run."""
+GRADEBOOK, REPORT, FEEDBACK = "gradebook.csv", "report.html", "feedback"
+UPLOADS = {"canvas": "upload-canvas.csv", "moodle": "upload-moodle.csv"}
+OUTPUTS = {OUTPUT_MARKER, GRADEBOOK, REPORT, FEEDBACK, *UPLOADS.values()}
 
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+_PATH_DEPTH = 30
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
@@ -59,7 +63,19 @@ class Entry:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+    return name != OUTPUT_MARKER and (name.startswith((".", "~$")) or name.lower() in _CLUTTER)
+
+
+def _without_output(entries: list[Entry]) -> list[Entry]:
+    """Only what an earlier run wrote is left out, since a student may have run it beside their answer."""
+    folders = {entry.path[:-1] for entry in entries if entry.path[-1] == OUTPUT_MARKER}
+    leading = {folder[:n] for folder in folders for n in range(len(folder) + 1)}
+    return [
+        entry
+        for entry in entries
+        if (entry.is_file or entry.path not in leading)
+        and not any(name in OUTPUTS and entry.path[:n] in folders for n, name in enumerate(entry.path))
+    ]
 
 
 def _composed(name: str) -> str:
@@ -97,15 +113,15 @@ def folder_entries(folder: Path, excluded: Collection[Path]) -> list[Entry]:
             entries.append(file_entry(here).under(*above, here.name))
             continue
         for child, is_folder in children:
-            if _is_clutter(child.name) or child in excluded or (is_folder and os.path.exists(child / OUTPUT_MARKER)):
-                continue
             path = (*above, _composed(child.name))
-            entries.append(Entry(path, None if is_folder else partial(_open_file, child, root)))
-            if is_folder:
-                waiting.append((child, path))
+            if child in excluded:
+                entries += [Entry((*path, OUTPUT_MARKER))] if is_folder else []
+            elif not _is_clutter(child.name):
+                entries.append(Entry(path, None if is_folder else partial(_open_file, child, root)))
+                waiting += [(child, path)] if is_folder else []
         if len(entries) > DOWNLOAD_FILES:
             raise Unreadable(f"holds more than {DOWNLOAD_FILES:,} files")
-    return entries
+    return _without_output(entries)
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
@@ -127,10 +143,11 @@ def _member_path(member: zipfile.ZipInfo) -> tuple[str, ...]:
         # macOS and Info-ZIP write UTF-8 without saying so, and zipfile then decodes it as code page 437.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode("utf-8")
-    return tuple(part for part in _composed(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
+    parts = _composed(name).replace("\\", "/").split("/", _PATH_DEPTH)
+    return tuple(part for part in parts if part not in ("", ".", ".."))
 
 
-def zip_entries(file: IO[bytes]) -> Iterator[Entry]:
+def zip_entries(file: IO[bytes]) -> list[Entry]:
     """The members of a zip. They can be read for as long as the file is open."""
     size = file.seek(0, os.SEEK_END)
     try:
@@ -142,12 +159,12 @@ def zip_entries(file: IO[bytes]) -> Iterator[Entry]:
         raise Unreadable(f"holds more than {DOWNLOAD_FILES:,} files")
     if sum(member.compress_size for member in members) > size:
         raise Unreadable("is damaged: its files overlap")
-    paths = [_member_path(member) for member in members]
-    outputs = {path[:-1] for path in paths if len(path) > 1 and path[-1] == OUTPUT_MARKER}
-    for member, path in zip(members, paths):
-        if path and not any(map(_is_clutter, path)) and not any(path[:n] in outputs for n in (1, 2, 3)):
-            is_folder = member.filename.endswith(("/", "\\"))
-            yield Entry(path, None if is_folder else partial(_open_member, archive, member))
+    entries = [
+        Entry(path, None if member.filename.endswith(("/", "\\")) else partial(_open_member, archive, member))
+        for member in members
+        if (path := _member_path(member)) and not any(map(_is_clutter, path))
+    ]
+    return _without_output(entries)
 
 
 def inner_entries(content: bytes) -> list[Entry]:
@@ -155,4 +172,4 @@ def inner_entries(content: bytes) -> list[Entry]:
     # Counting the signatures of directory records refuses a huge listing before zipfile builds it.
     if content.count(b"PK\x01\x02") > STUDENT_ZIP_FILES:
         raise Unreadable(f"holds more than {STUDENT_ZIP_FILES:,} files")
-    return list(zip_entries(io.BytesIO(content)))
+    return zip_entries(io.BytesIO(content))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from uatproof.errors import InputError, printable
 from uatproof.formats.files import write_bytes
-from uatproof.grading.classes.entries import OUTPUT_MARKER
+from uatproof.grading.classes.entries import FEEDBACK, GRADEBOOK, OUTPUT_MARKER, OUTPUTS, REPORT, UPLOADS
 from uatproof.grading.classes.gradebook import PART, Gradebook, Line, Merged
 from uatproof.grading.classes.outcomes import Outcome
 from uatproof.grading.classes.report import report
@@ -21,8 +21,6 @@ from uatproof.grading.classes.summary import cut
 from uatproof.grading.feedback import feedback
 from uatproof.grading.problem import Problem
 
-_GRADEBOOK, _REPORT, _FEEDBACK = "gradebook.csv", "report.html", "feedback"
-_UPLOADS = {"canvas": "upload-canvas.csv", "moodle": "upload-moodle.csv"}
 _CELL = 400
 _DEVICE = re.compile(r"(?i)(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))")
 
@@ -71,13 +69,13 @@ class OutputFolder:
         if not os.path.isdir(existing) or not os.access(existing, os.W_OK | os.R_OK):
             raise InputError("this is not a folder that can be written to. Name another.", str(existing))
         names = set(os.listdir(path)) if existing == path else set()
-        is_ours = bool(names & {OUTPUT_MARKER, _GRADEBOOK})
+        is_ours = bool(names & {OUTPUT_MARKER, GRADEBOOK})
         for source in map(Path.resolve, sources):
             if path.resolve() == source or (path.resolve().is_relative_to(source) and names and not is_ours):
                 raise InputError("this folder holds answers. Name a new one for the output.", str(path))
-        if not is_ours and (foreign := names & {_REPORT, _FEEDBACK, *_UPLOADS.values()}):
+        if not is_ours and (foreign := names & OUTPUTS):
             raise InputError(f"it has a {min(foreign)} that uatproof did not write. Name another folder.", str(path))
-        Gradebook(path / _GRADEBOOK, self._parts)
+        Gradebook(path / GRADEBOOK, self._parts)
 
     def _line(self, submission: Submission, digest: str, outcome: Outcome) -> Line:
         student, points = submission.student, score_text(self._problem.points)
@@ -99,18 +97,18 @@ class OutputFolder:
         path, outcomes = self._path, [outcome for _, outcome in marked]
         lines = [self._line(submission, *pair) for submission, pair in zip(submissions, marked)]
         # Read again, since someone may have saved it while the class was being marked.
-        merged, gradebook = Gradebook(path / _GRADEBOOK, self._parts).regraded(lines)
+        merged, gradebook = Gradebook(path / GRADEBOOK, self._parts).regraded(lines)
         try:
-            (path / _FEEDBACK).mkdir(parents=True, exist_ok=True)
+            (path / FEEDBACK).mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(f"it cannot be made ({error.strerror}). Name another.", str(path / _FEEDBACK)) from None
-        write_bytes(path / OUTPUT_MARKER, b"uatproof does not look for answers in a folder that has this file.\n")
-        write_bytes(path / _GRADEBOOK, gradebook)
+            raise InputError(f"it cannot be made ({error.strerror}). Name another.", str(path / FEEDBACK)) from None
+        write_bytes(path / OUTPUT_MARKER, b"This tells uatproof that the marks in this folder are not answers.\n")
+        write_bytes(path / GRADEBOOK, gradebook)
         for name, outcome, row in zip(_file_names([s.label for s in submissions]), outcomes, merged):
-            write_bytes(path / _FEEDBACK / name, _feedback(self._problem, outcome, row).encode())
-        for platform, name in _UPLOADS.items():
+            write_bytes(path / FEEDBACK / name, _feedback(self._problem, outcome, row).encode())
+        for platform, name in UPLOADS.items():
             if pairs := [pair for pair in zip(submissions, merged) if pair[0].student.platform == platform]:
                 write_bytes(path / name, csv_bytes(_upload(platform, self._problem.title, pairs)))
         page = report(self._problem.title, self._problem.points, outcomes, merged)
-        write_bytes(path / _REPORT, page.encode(errors="backslashreplace"))
+        write_bytes(path / REPORT, page.encode(errors="backslashreplace"))
         return merged

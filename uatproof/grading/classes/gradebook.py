@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -33,7 +34,9 @@ def _hash(digits: int, *values: object) -> str:
 
 def _token(column: str, cell: str) -> str:
     value = number(cell)
-    return _hash(6, column.lower(), "".join(cell.split()) if value is None else str(value))
+    return _hash(
+        6, column.lower(), "".join(unicodedata.normalize("NFKC", cell).split()) if value is None else str(value)
+    )
 
 
 @dataclass(frozen=True)

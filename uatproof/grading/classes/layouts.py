@@ -87,7 +87,7 @@ def _canvas_names(entries: Sequence[Entry]) -> dict[str, re.Match[str]]:
     return {match.string: match for match in found if match.group(1, 3, 4, 6) not in repeated}
 
 
-def _is_from_platform(entries: Sequence[Entry]) -> bool:
+def is_from_platform(entries: Sequence[Entry]) -> bool:
     tops = {entry.path[0] for entry in entries}
     return _METADATA in tops or any(map(_MOODLE.fullmatch, tops)) or bool(_canvas_names(entries))
 
@@ -97,10 +97,10 @@ def unwrapped(entries: Sequence[Entry], zipped: bool) -> Sequence[Entry]:
 
     A zip usually has one. In a folder, a lone subfolder with plain files in it is a class of one student.
     """
-    while len({entry.path[0] for entry in entries}) == 1 and not _is_from_platform(entries):
+    while len({entry.path[0] for entry in entries}) == 1 and not is_from_platform(entries):
         inner = [entry.under(*entry.path[1:]) for entry in entries if entry.path[1:]]
         has_files = any(entry.is_file and len(entry.path) == 1 for entry in inner)
-        if not inner or (has_files and not zipped and not _is_from_platform(inner)):
+        if not inner or (has_files and not zipped and not is_from_platform(inner)):
             break
         entries, zipped = inner, False
     return entries

@@ -28,7 +28,7 @@ _DIAGRAM_SECONDS = 1
 class Outcome:
     mark: Mark
     diagrams: tuple[tuple[str, str], ...] = ()
-    """A part's label, and SVG."""
+    """A part's label, and SVG unless the network is too large."""
     excerpts: tuple[tuple[str, str], ...] = ()
     """The name and the start of each text file, if the answer is not correct."""
 
@@ -81,10 +81,10 @@ def _diagrams(marked: Mark) -> Iterator[tuple[str, str]]:
     for part in marked.parts:
         picture = ""
         if 0 < len(part.network) <= SHOWN_CHARACTERS:
-            with suppress(InputError, clock.OutOfTime), clock.deadline(_DIAGRAM_SECONDS / len(marked.parts)):
+            with suppress(InputError, clock.OutOfTime), clock.deadline(_DIAGRAM_SECONDS):
                 picture = svg(read_net(part.network, "the answer"))
-        if 0 < len(picture) <= _DIAGRAM_CHARACTERS:
-            yield part.label, picture
+        if part.network:
+            yield part.label, picture if len(picture) <= _DIAGRAM_CHARACTERS else ""
 
 
 def outcome_of(problem: Problem, contents: Contents, seconds: float, drawn: bool) -> Outcome:

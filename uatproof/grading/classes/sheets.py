@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -16,12 +17,13 @@ from uatproof.errors import InputError
 from uatproof.formats.files import read_bytes
 from uatproof.grading.classes.submissions import distinct
 
-_NUMBER = re.compile(r"-?(?:[0-9]{1,12}(?:[.,][0-9]{1,20})?|[.,][0-9]{1,20})")
+_NUMBER = re.compile(r"-?(?:[0-9]{1,12}(?:[.,][0-9]{1,20})?|[.,][0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?")
 _FORMULA = r"(?='*(?:\s*[-=+@]|[\t\r]))"
 UNTOUCHED = "Nothing was written."
 
 
 def number(cell: str) -> Fraction | None:
+    cell = unicodedata.normalize("NFKC", cell)
     return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 

@@ -6,14 +6,14 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from uatproof.errors import InputError, printable, suggestion
 from uatproof.grading.classes.entries import Entry, Unreadable, file_entry, folder_entries, inner_entries, zip_entries
-from uatproof.grading.classes.layouts import Share, Student, shares, unwrapped
+from uatproof.grading.classes.layouts import Share, Student, is_from_platform, shares, unwrapped
 
 ANSWER_BYTES = 16 * 2**20
 STUDENT_BYTES = 32 * 2**20
@@ -27,18 +27,20 @@ def one_line(text: str) -> str:
     return printable(text.replace("\n", " "))
 
 
-def distinct(names: Iterable[str], pattern: str = "{name} ({number})") -> list[str]:
-    """The names, with a number added to each that repeats an earlier one, in any letter case."""
+def distinct(
+    names: Iterable[str], pattern: str = "{name} ({number})", fold: Callable[[str], str] = str.casefold
+) -> list[str]:
+    """The names, with a number added to each that repeats an earlier one, by default in any letter case."""
     names = list(names)
-    taken, result = {name.casefold() for name in names}, []
+    taken, result = set(map(fold, names)), []
     numbers: Counter[str] = Counter()
     for name in names:
-        key, new = name.casefold(), name
+        key, new = fold(name), name
         numbers[key] += 1
         if numbers[key] > 1:
-            while (new := pattern.format(name=name, number=numbers[key])).casefold() in taken:
+            while fold(new := pattern.format(name=name, number=numbers[key])) in taken:
                 numbers[key] += 1
-            taken.add(new.casefold())
+            taken.add(fold(new))
         result.append(new)
     return result
 
@@ -102,6 +104,15 @@ class Submission:
         return contents
 
 
+def _download_in(entries: Sequence[Entry], stack: ExitStack) -> Sequence[Entry]:
+    """A folder with nothing but a platform's zip stands for that zip."""
+    if len(entries) == 1 and entries[0].open:
+        with suppress(Unreadable, OSError):
+            inner = unwrapped(zip_entries(stack.enter_context(entries[0].open())), zipped=True)
+            return inner if is_from_platform(inner) else entries
+    return entries
+
+
 def _shares_of(paths: Collection[Path], excluded: Collection[Path], stack: ExitStack) -> Iterator[tuple[Path, Share]]:
     """Every share, with the folder or zip that it comes from."""
     loose: dict[Path, list[Entry]] = {}
@@ -109,12 +120,12 @@ def _shares_of(paths: Collection[Path], excluded: Collection[Path], stack: ExitS
     try:
         for source in paths:
             if os.path.isdir(source):
-                entries = unwrapped(folder_entries(source, excluded), zipped=False)
+                entries = _download_in(unwrapped(folder_entries(source, excluded), zipped=False), stack)
             elif not os.path.exists(source):
                 fix = suggestion(source.name, os.listdir(source.parent) if os.path.isdir(source.parent) else [])
                 raise InputError(f"there is no such file or folder.{fix or ' Check the name.'}", str(source))
             elif source.suffix.lower() == ".zip":
-                entries = unwrapped(list(zip_entries(stack.enter_context(source.open("rb")))), zipped=True)
+                entries = unwrapped(zip_entries(stack.enter_context(source.open("rb"))), zipped=True)
             else:
                 if len(paths) == 1 or source.resolve() not in excluded:
                     loose.setdefault(source.parent, []).append(file_entry(source))
@@ -158,5 +169,5 @@ def submissions(sources: Sequence[Path | Entry], excluded: Collection[Path] = ()
                 tuple(sorted((s.entry for s in grouped[key] if s.entry.is_file), key=lambda entry: entry.path)),
                 any(share.late for share in grouped[key]),
             )
-            for key, label in zip(keys, labels)
+            for key, label in zip(keys, distinct((label.strip() for label in labels), fold=str))
         ]

@@ -1,0 +1,32 @@
+import io
+import zipfile
+
+import pytest
+
+XOR = "title: XOR\ninputs: [x1, x2]\non: bits\nequals: x1 xor x2\nactivation: step\nshape: [2, 2, 1]\npoints: 5\n"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes files into the working folder, which is empty but for xor.yaml."""
+
+    def write(files):
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    monkeypatch.chdir(tmp_path)
+    write({"xor.yaml": XOR})
+    return write
+
+
+@pytest.fixture
+def zipped():
+    def zipped(files, method=zipfile.ZIP_DEFLATED):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", method) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        return packed.getvalue()
+
+    return zipped
