@@ -35,4 +35,4 @@ def schedule(goal: Goal) -> Schedule:
     if not can_relax(goal):
         return [("z3", 3)]
     first, second = best_first(goal)
-    return [(first, 4), (second, 1), ("z3", 1)] if is_large(goal) else [("z3", 1), (first, 1)]
+    return [(first, 8), (second, 1), ("z3", 3)] if is_large(goal) else [("z3", 3), (first, 1)]

@@ -87,7 +87,7 @@ def _boxes(goal: Goal, seconds: float) -> dict[str, Any] | None:
 
     attempts = [LinearBounds(goal, name) for name in piecewise_linear.best_first(goal)]
     with clock.attempt(seconds):
-        if isinstance(in_turn(zip(attempts, (4, 1))), Holds):
+        if isinstance(in_turn(zip(attempts, (8, 1))), Holds):
             return {"boxes": max((attempt.trees for attempt in attempts), key=len)}
     return None
 
