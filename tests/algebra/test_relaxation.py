@@ -9,7 +9,7 @@ import pytest
 from provers.random_relu import SCALES, UNITS, goal_of, network
 
 from uatproof.algebra import exact
-from uatproof.algebra.relaxation import Relaxation, halves
+from uatproof.algebra.relaxation import Relaxation, any_signs, halves, sides
 from uatproof.algebra.stages import Stages, Unsuitable
 from uatproof.algebra.term import select, variable
 
@@ -77,3 +77,20 @@ def test_overflow_is_refused(weight, end):
 def test_halves_cover_the_box(low, high):
     (a, b), (c, d) = halves(np.array([low], float), np.array([high], float), 0)
     assert low == a <= b == c <= d == high
+
+
+@pytest.mark.parametrize("zero_below", [False, True])
+@pytest.mark.parametrize("limits", [(-1, 1), (-1, 0), (0, 1), (0, 0)])
+def test_each_sign_falls_on_one_side(limits, zero_below):
+    cases = sides(np.array(limits, float)[:, None], 0, zero_below=zero_below)
+    assert [s for least, most in cases for s in (-1, 0, 1) if least <= s <= most] == [*range(limits[0], limits[1] + 1)]
+
+
+@pytest.mark.parametrize(("level", "is_empty"), [(0.5, False), (-0.5, True)])
+def test_multipliers_are_tried_at_the_kink(level, is_empty):
+    """y = |x| is 1 at both ends. Only at the kink does it reach 0."""
+    stages = Stages(goal_of("y = 2 relu(x) - x", f"y > {level}").condition, ["x"])
+    test = int(stages.order[-1].args[0, 0])
+    signs = sides(any_signs(stages), test, zero_below=True)[0]
+    found = Relaxation(stages, np.array([[-1.0]]), np.array([[1.0]]), signs[None])
+    assert found.is_empty(0, np.eye(stages.width)[test]) == is_empty

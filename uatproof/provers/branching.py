@@ -54,7 +54,7 @@ class _Programme:
 
         slope, height = (_joined([bounds.lines[stage][i][0] for stage in self._relus]) for i in (1, 2))
         z, h, count, width = self._unit[self._tests], self._unit[self._outputs], len(self._sums), self._stages.width
-        lines, slack = sparse.vstack([z - h, h - sparse.diags(slope) @ z]), sparse.eye(count)
+        lines, slack = sparse.vstack([z - h, h - sparse.diags(slope, dtype=float) @ z]), sparse.eye(count)
         low = np.concatenate([bounds.low[0], [-_DEEPEST], np.zeros(2 * count)])
         high = np.concatenate([bounds.high[0], np.full(1 + 2 * count, np.inf)])
         found = optimize.linprog(
