@@ -97,7 +97,7 @@ def test_cvc5_is_stopped_at_the_deadline():
         ("limit", None, {"below": 0.21}, "--below"),
         ("limit", None, {"below": None, "at_most": 0.2}, "--at-most"),
         ("bound", None, {"gap": 1e-9}, "--gap"),
-        ("bound", None, {"norm": "L2"}, "--power"),
+        ("bound", None, {"norm": "L2"}, "--norm"),
         ("affine", "y = relu(x1 + 2x2) + 1", {"on": None}, "domain"),
         ("unit", None, {"to_unit": False, "on": "reals"}, "--to-unit"),
         ("smallest", "y = step(x1 + x2)", {}, "network"),
@@ -108,7 +108,7 @@ def test_cvc5_is_stopped_at_the_deadline():
     ],
 )
 def test_another_network_or_claim_is_refused(name, net, changes, part):
-    with pytest.raises(InputError, match=f"about another {part}"):
+    with pytest.raises(InputError, match=f"about another (value of )?{part}"):
         recheck(stored()[name], net, **CLAIMS[name][2] | changes)
 
 

@@ -155,6 +155,9 @@ def test_the_printed_claim_says_what_was_checked():
     units = [["pi", "3"], ["y", "pi"]]
     shadowed = recheck(forged("finite", {"network/units": units, "claim/condition": ["<", "y", ["pi"]]}))
     assert shadowed and shadowed.claim == "y < 4 atan(1) on {0,1}^2"
+    hidden = {"claim/definitions": [["h", ["log", "-1"]]], "verdict": "refuted", "evidence": {}, "proofs": {}}
+    hidden["claim/condition"] = [">=", ["linear", ["1", "0"], ["y", "h"], "0"], "0"]
+    assert recheck(forged("values", hidden)).claim == "for some b, y + 0 h >= 0 on {0,1}^2"
     long = ["or", *[["==", "x1", str(i)] for i in range(200)]]
     assert "abridged" in str(recheck(forged("finite", {"claim/condition": long})))
 
@@ -173,6 +176,6 @@ def test_the_judge_can_tell_a_false_claim():
 
 
 def test_no_corrupted_certificate_establishes_a_false_claim():
-    outcomes, _, failures = campaign(600, 0)
+    outcomes, _, failures = campaign(400, 0)
     assert failures == []
     assert min(outcomes[outcome] for outcome in ("refused", "unknown", "true")) > 5

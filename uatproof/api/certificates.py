@@ -16,7 +16,7 @@ from uatproof.api.calls import Call
 from uatproof.api.results import Field, Result
 from uatproof.errors import InputError
 from uatproof.model.certificate import Certificate, Support
-from uatproof.model.claim import Assertion, Finding, Stack
+from uatproof.model.claim import Approximation, Assertion, Finding, Stack
 from uatproof.model.evidence import (
     Approximated,
     Bounded,
@@ -28,6 +28,7 @@ from uatproof.model.evidence import (
     Smallest,
     Solved,
 )
+from uatproof.model.recurrence import is_recurrent
 
 _KINDS = {
     Checked: "check",
@@ -73,18 +74,30 @@ def certificate(finding: Finding, seconds: float = limits.DEFAULT_SECONDS) -> st
     """The text of a certificate. Evidence that the verdict's method did not leave is searched for, for so long."""
     from uatproof.formats.certificate_file import write_certificate
     from uatproof.formats.certificate_values import Unwritable
-    from uatproof.provers.certifying.proofs import proofs_for
+    from uatproof.provers.certifying.proofs import with_proofs
 
     with clock.deadline(seconds):
-        supported = _supported(finding)
-        proofs = proofs_for(supported)
+        whole = with_proofs(_supported(finding))
     with clock.deadline(float("inf")):
-        for version in replace(supported, proofs=proofs), supported:
+        for version in whole, replace(whole, proofs={}):
             with suppress(Unwritable):
                 return write_certificate(version)
     raise InputError(
         "the network and the claim are too large for a certificate. Certify smaller ones.", "--certificate"
     )
+
+
+def _as_proved(finding: Finding) -> Finding:
+    """Some claims come to goals without any evidence, and so can be exported whatever their verdict."""
+    claim, found = finding.claim, finding.evidence
+    is_condition = isinstance(found, Checked) and isinstance(claim, Assertion) and not is_recurrent(claim)
+    has_limit = isinstance(claim, Approximation) and claim.limit is not None
+    if found.verdict == "proved":
+        return finding
+    if is_condition or has_limit or isinstance(found, Separated):
+        return Finding(claim, type(found)("proved"))
+    fault = f"this claim has no form in SMT-LIB unless it is proved, and it is {found.verdict}."
+    raise InputError(f"{fault} Use --certificate.", "--smtlib")
 
 
 def smtlib(finding: Finding, seconds: float = limits.DEFAULT_SECONDS) -> str:
@@ -94,31 +107,19 @@ def smtlib(finding: Finding, seconds: float = limits.DEFAULT_SECONDS) -> str:
     from uatproof.checker.goals import Goal
     from uatproof.checker.replay import steps
 
-    claim, found = finding.claim, finding.evidence
-    # These claims come to goals that need no evidence, so that they can be exported whatever the verdict.
-    if isinstance(found, Separated | Checked) or (
-        isinstance(found, Bounded) and getattr(claim, "limit", None) is not None
-    ):
-        from uatproof.model.recurrence import is_recurrent
-
-        if found.verdict != "proved" and not (isinstance(claim, Assertion) and is_recurrent(claim)):
-            found = type(found)("proved")
     try:
         with clock.deadline(seconds):
-            if found.verdict != "proved":
-                raise Unchecked(
-                    f"its obligations come from the evidence of a proof, and the verdict is {found.verdict}"
-                )
-            supported = _supported(Finding(claim, found))
+            supported = _supported(_as_proved(finding))
+            # Without Farkas multipliers, a solver is asked for that step as well.
             made = list(steps(replace(supported, support=replace(supported.support, multipliers=None))))
             goals = [step for step in made if isinstance(step, Goal)]
+            if all(goal.name == "defined" for goal in goals):
+                raise Unchecked("it is checked by direct computation. Use --certificate")
             goals = [goal for goal in goals if goal.condition is not ONE] or goals[-1:]
-            checks = list(dict.fromkeys(step for step in made if isinstance(step, str)))
-            if not goals or (goals[0].name == "defined" == goals[-1].name and checks):
-                raise Unchecked("all of it is checked by direct computation. Use --certificate")
             queries = [Query(goal, f"g{i}v") for i, goal in enumerate(goals, 1)]
     except (Rejected, Unchecked, Undecided, clock.OutOfTime) as error:
         raise InputError(f"this claim has no form in SMT-LIB: {str(error) or 'time ran out'}.", "--smtlib") from None
+    checks = dict.fromkeys(step for step in made if isinstance(step, str))
     is_exact = all(query.is_exact for query in queries)
     comments = [
         "unsat: the claim holds.",
@@ -171,11 +172,12 @@ def recheck(
 
     def confirm() -> Evidence:
         read.append(read_certificate(text, source))
+        check_match(read[0], net, claim, source)
         try:
-            check_match(read[0], net, claim, source)
             checks.extend(replay(read[0]))
-        except Rejected as error:
-            raise InputError(f"this certificate does not stand: {error}. Prove the claim again.", source) from None
+        except (Rejected, InputError) as error:
+            fault = f"it does not stand: {str(error).rstrip('.')}."
+            raise InputError(f"{fault} Prove the claim again.", source) from None
         except Unchecked as error:
             return Evidence("unknown", reason=str(error))
         return Evidence(read[0].verdict, "; ".join(checks))

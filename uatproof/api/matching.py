@@ -107,7 +107,7 @@ def _parts(claim: Claim | None) -> dict[str, object]:
         "domain": (list(setting.space.axes.items()), set(setting.space.rows or ())),
         "condition in --where": _meaning(setting, setting.where),
         "specification": _meaning(setting, formulas_of(claim), units if is_recurrent else ()),
-        **{f"--{name.replace('_', '-')}": value for name, value in options.items()},
+        **{f"value of --{name.replace('_', '-').replace('power', 'norm')}": value for name, value in options.items()},
     }
 
 
@@ -115,7 +115,7 @@ def check_match(certificate: Certificate, net: Any, keywords: Mapping[str, Any],
     """A network alone is compared with the certified one. With any part of a claim, the whole claim is."""
     kind, setting = certificate.kind, setting_of(certificate.claim)
     given = {name: value for name, value in keywords.items() if value is not None and value is not False}
-    for name in given.keys() - _KEYWORDS.get(kind, ()):
+    for name in sorted(given.keys() - _KEYWORDS.get(kind, ())):
         known = _KEYWORDS.get(kind, ())
         fix = suggestion(name, known) or f" Such a claim has {listed(known, 12) or 'no options'}."
         raise InputError(f"it is about a claim of {kind}, which has no {quoted(name)}.{fix}", source)

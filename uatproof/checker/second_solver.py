@@ -17,6 +17,10 @@ _CHILD = """
 import json, sys
 sys.path[:], milliseconds, text = json.load(sys.stdin)
 import cvc5
+if sys.platform == "linux":
+    import resource
+    if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
 solver = cvc5.Solver(cvc5.TermManager())
 solver.setOption("tlimit-per", milliseconds)  # In case the parent is killed first.
 parser = cvc5.InputParser(solver)

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from uatproof.algebra.graph import postorder
+from uatproof.algebra.term import Real
 from uatproof.errors import counted, listed
 from uatproof.formats.certificate_claims import formulas_of, setting_of
 from uatproof.model import notation
 from uatproof.model.certificate import Certificate, Coefficients, Support
 from uatproof.model.claim import Approximation, Assertion, Collapse, Fewest, Setting, Wanted
 from uatproof.model.domain import Space
-from uatproof.model.expression import Call, Expr, Name, Number, Sum, Unit, bind, rewrite
+from uatproof.model.evidence import Piece
+from uatproof.model.expression import Call, Expr, Name, Number, Sum, Unit, bind, rewrite, with_args
 from uatproof.model.lowering import is_condition
 from uatproof.model.network import Network
 from uatproof.model.recurrence import is_recurrent
 from uatproof.model.unlowering import exactly
 from uatproof.render.values import columns, elided, location, union
 from uatproof.render.verdicts import Report
+
+T = TypeVar("T")
 
 _CHARACTERS = 600
 _LINES = 40
@@ -29,18 +33,28 @@ _ONE = Number(Fraction(1))
 _SPELLED = {"e": Call("exp", (_ONE,)), "pi": Sum((Call("atan", (_ONE,)),), (Fraction(4),))}
 
 
+def _some(items: Sequence[T], line: Callable[[T], str]) -> list[str]:
+    return [item if isinstance(item, str) else line(item) for item in elided(items, _LINES, "lines")]
+
+
 class _Words:
-    def __init__(self, setting: Setting, formulas: Sequence[Expr], support: Support) -> None:
-        self.setting, self.support, self.lines = setting, support, list[str]()
+    """Each method that is named after a kind of claim returns the claim, and adds lines about its evidence."""
+
+    def __init__(self, kind: str, setting: Setting, formulas: Sequence[Expr], support: Support) -> None:
+        self.kind, self.setting, self.support, self.lines = kind, setting, support, list[str]()
         nodes = postorder([*setting.network.units, *setting.where, *formulas])
         self.units = [node for node in nodes if isinstance(node, Unit)]
         self._names = {*setting.names, *(unit.name for unit in self.units)}
         self._names |= set(support.network.names if support.network else ())
         self.outputs = listed(unit.name for unit in setting.network.outputs)
-        self.targets = ", ".join(map(self.text, formulas))
+        self.targets = ", ".join(_some(formulas, self.text))
 
     def _unmistakable(self, node: Expr) -> Expr:
         """A constant must not look like a name, nor a number that is read as true or false like the number."""
+        if isinstance(node, Sum) and self.kind == "solve":
+            # A unit of weight 0 is not printed, and yet values at which it is undefined do not work.
+            hidden = (isinstance(arg, Unit) and not weight for arg, weight in zip(node.args, node.weights))
+            return with_args(node, [Sum((x,), (Fraction(1),)) if hide else x for x, hide in zip(node.args, hidden)])
         if not isinstance(node, Call):
             return node
         if node.function in ("holds", "and", "or", "xor") and len(node.args) == 1:
@@ -50,23 +64,28 @@ class _Words:
     def text(self, formula: Expr) -> str:
         return notation.text(rewrite([formula], self._unmistakable, into_units=False)[0], _CHARACTERS)
 
-    def listing(self, title: str, lines: Sequence[str]) -> None:
-        self.lines += [title, *(f"  {line}" for line in elided(lines, _LINES, "lines"))] if lines else []
+    def listing(self, title: str, items: Sequence[T] | None, line: Callable[[T], str]) -> None:
+        self.lines += [title, *(f"  {text}" for text in _some(items, line))] if items else []
 
     def definitions(self, title: str, units: Sequence[Unit]) -> None:
-        self.listing(title, [f"{unit.name} = {self.text(unit.formula)}" for unit in units])
+        self.listing(title, units, lambda unit: f"{unit.name} = {self.text(unit.formula)}")
+
+    def table(self, names: Sequence[str], rows: Sequence[Sequence[Real]]) -> None:
+        header, *lines = columns([names, *([*map(exactly, row)] for row in rows[: _LINES - 1])])
+        more = [f"... {len(rows) - len(lines):,} more rows"] * (len(rows) > len(lines))
+        self.lines += ["The table:", *(f"  {line}" for line in (header, *lines, *more))]
 
     def network(self, title: str, network: Network) -> None:
         self.definitions(
             f"{title}, from ({listed(network.inputs)}) to {listed(u.name for u in network.outputs)}:", network.units
         )
 
-    def domain(self, *, for_all_parameters: bool = True) -> str:
+    def domain(self, quantifier: str = "for all") -> str:
         network, space = self.setting.network, self.setting.space
         parts = [f"on {Space({name: space.axes[name] for name in network.inputs})}"] * bool(network.inputs)
         parts = [f"on the table's {counted(len(space.rows), 'row')}"] if space.rows else parts
-        parts += [f"for all {listed(network.parameters)}"] * (bool(network.parameters) and for_all_parameters)
-        where = [self.text(condition) for condition in self.setting.where]
+        parts += [f"{quantifier} {listed(network.parameters)}"] * bool(network.parameters and quantifier)
+        where = _some(self.setting.where, self.text)
         where = [f"({text})" if len(where) > 1 else text for text in where]
         return " ".join([*parts, *([f"where {' and '.join(where)}"] if where else [])])
 
@@ -85,7 +104,7 @@ class _Words:
 
     def check(self, claim: Assertion) -> str:
         ever = ", at every step of every sequence" * is_recurrent(claim)
-        self.listing("It fails at:", list(map(location, self.support.points or ())))
+        self.listing("It fails at:", self.support.points, location)
         return f"{self.targets} {self.domain()}".strip() + ever
 
     def solve(self, claim: Assertion) -> str:
@@ -93,11 +112,11 @@ class _Words:
         self.lines += [f"for example {location(support.example)}"] if support.example else []
         self.lines += [] if support.values is None else [f"exactly for {listed(names)} in {union(support.values)}"]
         self.lines += ["and for all other values"] * (support.constraints == [])
-        self.listing("exactly for the values that meet all of these:", list(map(self.text, support.constraints or ())))
-        return f"for some {listed(names)}, {self.targets} {self.domain(for_all_parameters=False)}"
+        self.listing("exactly for the values that meet all of these:", support.constraints, self.text)
+        return f"for some {listed(names)}, {self.targets} {self.domain('')}"
 
     def separates(self, _: object) -> str:
-        self.listing("These inputs give the same outputs:", list(map(location, self.support.points or ())))
+        self.listing("These inputs give the same outputs:", self.support.points, location)
         return (
             f"{self.outputs} determine{'s' * (len(self.setting.network.outputs) == 1)} {self.targets} {self.domain()}"
         )
@@ -107,7 +126,7 @@ class _Words:
         forms = list(map(self.polynomial, support.polynomials or ()))
         if claim.to_unit:
             forms = [bind([f], {"z": z})[0] for f, z in zip(support.activations or (), forms)]
-        self.lines += elided([f"{y.name} = {self.text(f)}" for y, f in zip(network.outputs, forms)], _LINES, "lines")
+        self.lines += _some([*zip(network.outputs, forms)], lambda pair: f"{pair[0].name} = {self.text(pair[1])}")
         degrees = [sum(exponents) for polynomial in support.polynomials or () for exponents in polynomial]
         degree = (support.degree or 0) if support.polynomials is None else max(degrees, default=0)
         # At special values of the parameters, or on a finite domain, a lower degree may do.
@@ -117,25 +136,26 @@ class _Words:
         return f"{self.outputs} {verb} {'a function of one weighted sum' if claim.to_unit else shape} {self.domain()}"
 
     def pieces(self, setting: Setting) -> str:
-        found, x = self.support.pieces or (), listed(setting.network.inputs)
-        rows = [f"on {p.interval}: slope {exactly(p.slope)}, intercept {exactly(p.intercept)}" for p in found]
-        self.listing(f"As a function of {x}:", rows)
+        def line(piece: Piece) -> str:
+            return f"on {piece.interval}: slope {exactly(piece.slope)}, intercept {exactly(piece.intercept)}"
+
+        self.listing(f"As a function of {listed(setting.network.inputs)}:", found := self.support.pieces, line)
         shape = f"has {counted(len(found), 'linear piece')}" if found else "is piecewise linear"
         return f"{self.outputs} {shape} {self.domain()}"
 
     def bound(self, claim: Approximation) -> str:
-        support, pairs = self.support, zip(claim.setting.network.outputs, claim.targets)
-        errors = ", ".join(self.text(Sum(pair, (Fraction(1), Fraction(-1)))) for pair in pairs)
+        support, pairs = self.support, [*zip(claim.setting.network.outputs, claim.targets)]
+        errors = ", ".join(_some(pairs, lambda pair: self.text(Sum(pair, (Fraction(1), Fraction(-1))))))
         size = f"|{errors}|" if claim.power is None else f"||{errors}||_({exactly(claim.power)})"
         if claim.limit is not None:
-            self.listing("It fails at:", list(map(location, support.points or ())))
+            self.listing("It fails at:", support.points, location)
             return f"{size} {'<' if claim.strict else '<='} {exactly(claim.limit)} {self.domain()}"
-        size = f"sup {size}" if claim.power is None else size
+        size, where = f"sup {size}" if claim.power is None else size, self.domain("and over all")
         if support.lower is None or support.upper is None:
-            return f"{size} is finite and known to a relative gap of {exactly(claim.gap)} {self.domain()}"
+            return f"{size} is finite and known to a relative gap of {exactly(claim.gap)} {where}"
         if support.lower == support.upper:
-            return f"{size} = {exactly(support.upper)} {self.domain()}"
-        return f"{exactly(support.lower)} <= {size} <= {exactly(support.upper)} {self.domain()}"
+            return f"{size} = {exactly(support.upper)} {where}"
+        return f"{exactly(support.lower)} <= {size} <= {exactly(support.upper)} {where}"
 
     def approximate(self, wanted: Wanted) -> str:
         limit = self.support.upper if wanted.claim.limit is None else wanted.claim.limit
@@ -165,18 +185,16 @@ def certified(certificate: Certificate, support: Support) -> Report:
         return Report(
             f"{counted(len(claim.layers), 'affine layer')} equal W' x + b' for all matrices and all real x", lines=lines
         )
-    words = _Words(setting, formulas_of(claim), support)
+    words = _Words(certificate.kind, setting, formulas_of(claim), support)
     statement = getattr(words, certificate.kind)(claim).strip()
     if support.network:
         words.network("The network", support.network)
     elif not isinstance(claim, Wanted | Fewest):
         words.network("The network", setting.network)
+    elif setting.network.inputs:
+        words.lines.append(f"The inputs are ({listed(setting.network.inputs)}).")
     words.definitions("The claim's own units:", words.units[len(setting.network.units) :])
-    if rows := setting.space.rows:
-        shown = [[row] if isinstance(row, str) else list(map(exactly, row)) for row in elided(rows, _LINES - 1, "rows")]
-        table = iter(columns([setting.space.tabled, *(row for row in shown if len(row) == len(rows[0]))]))
-        words.listing(
-            "The table:", [next(table), *(next(table) if len(row) == len(rows[0]) else row[0] for row in shown)]
-        )
+    if setting.space.rows:
+        words.table(setting.space.tabled, setting.space.rows)
     is_abridged = any(re.search(r"(?<![0-9])\.\.\.|about [-0-9]", line) for line in (statement, *words.lines))
     return Report(statement, lines=words.lines, notes=[_ABRIDGED] * is_abridged)

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from uatproof import clock
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.term import ONE, is_algebraic
+from uatproof.arithmetic.rational import rounded
 from uatproof.checker import goals, polynomials
 from uatproof.checker.failures import Rejected, Unchecked
 from uatproof.checker.replay import steps
 from uatproof.model.certificate import Certificate, Proof
+from uatproof.model.claim import Approximation
 from uatproof.provers.goal import Goal
 
 Finder = Callable[[Goal], dict[str, Any] | None]
 """Gives a proof's data, or None."""
 
+_BY_SOLVER = {"by": "cvc5"}
 _FEW_POINTS = 256
 _FEW_WEIGHTS = 12
 _MOST_SETTINGS = 4096
@@ -71,10 +76,10 @@ def _proof(goal: goals.Goal) -> Proof:
         with clock.attempt(share * clock.remaining()), suppress(Unchecked, Undecided):
             if (data := _FINDERS[name](plain)) is not None:
                 return {"by": name, **data}
-    return {"by": "cvc5"}
+    return _BY_SOLVER
 
 
-def proofs_for(certificate: Certificate) -> dict[str, Proof]:
+def _proofs(certificate: Certificate) -> dict[str, Proof]:
     """Evidence that does not stand gets no more proofs, and is left for recheck to report."""
     found = {}
     with clock.attempt(clock.remaining()), suppress(Rejected, Unchecked, Undecided):
@@ -83,3 +88,23 @@ def proofs_for(certificate: Certificate) -> dict[str, Proof]:
                 clock.report(f"certifying '{step.name}'")
                 found[step.name] = _proof(step)
     return found
+
+
+def _loosened(certificate: Certificate) -> Certificate | None:
+    """With an upper bound as high as the gap allows. One that nearly touches the error can defeat a subdivision."""
+    claim, lower, upper = certificate.claim, certificate.support.lower, certificate.support.upper
+    if not (isinstance(claim, Approximation) and isinstance(lower, Fraction) and isinstance(upper, Fraction)):
+        return None
+    highest = rounded(lower / (1 - claim.gap), 3 + len(str(claim.gap.denominator)), up=False)
+    return (
+        replace(certificate, support=replace(certificate.support, upper=highest)) if lower < upper < highest else None
+    )
+
+
+def with_proofs(certificate: Certificate) -> Certificate:
+    proofs = _proofs(certificate)
+    if proofs.get("upper bound") == _BY_SOLVER and (looser := _loosened(certificate)):
+        others = _proofs(looser)
+        if others.get("upper bound", _BY_SOLVER) != _BY_SOLVER:
+            return replace(looser, proofs=others)
+    return replace(certificate, proofs=proofs)
