@@ -37,6 +37,8 @@ SHIFTED = "inputs: [x]\nparameters: [a]\non: reals\nwhere: a > 0\nequals: x >= 1
         (ABS + "activation: relu", "y = relu(relu(x) + relu(-x))"),
         (ABS + "activation: relu\noutput_activation: linear", "h = relu(relu(x) + relu(-x)); y = h"),
         (ABS + "activation: [linear, relu, linear]\nshape: [1, 1, 2, 1]", "g = 2x; y = (relu(g) + relu(-g))/2"),
+        (SHAPED + "at_zero: 1/2", "h1 = f(x1 - x2 - 0.5); h2 = f(x2 - x1 - 0.5); y = f(h1 + h2 - 0.5)"),
+        ("on: signs\nequals: x1 and x2\nactivation: sign\nat_zero: -1", "y = f(x1 + x2)"),
         (SIGMOID, "y = 1/(1 + exp(4x - 2))"),
         (PRODUCT + "shape: [2, 2, 1]", "y = ((x1 + x2)^2 - (x1 - x2)^2)/4"),
         (PRODUCT + "shape: [2, 2, 1]", "a = square(x1 + x2); b = (x1 - x2)*(x1 - x2); y = (a - b)/4"),

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from uatproof.algebra import exact
+from uatproof.algebra.graph import fold
 from uatproof.algebra.term import Real, Term, plain, stretched, substitute, variable, variables
 from uatproof.formats.layer_file import activation_text
 from uatproof.model.expression import Call, Expr, Name, Number, Sum, bind, names_in
@@ -42,11 +43,12 @@ class Activation:
     @cached_property
     def levels(self) -> Levels | None:
         """Its three values, if it is a threshold."""
-        scale, inner, shift = stretched(self.term)
-        if inner.op != "select" or inner.args[0] is not _Z or any(branch.op != "number" for branch in inner.args[1:]):
+        if fold([self.term], _needs_more_than_a_sign)[0]:
             return None
-        below, at, above = (scale * branch.data + shift for branch in inner.args[1:])
-        return below, at, above
+        below, at, above = (exact.evaluate([self.term], {_Z.data: Fraction(z)})[0] for z in (-1, 0, 1))
+        if isinstance(below, Fraction) and isinstance(at, Fraction) and isinstance(above, Fraction) and below != above:
+            return below, at, above
+        return None
 
     @cached_property
     def twins(self) -> tuple[Activation, ...]:
@@ -90,6 +92,13 @@ class Activation:
             else:
                 return None
         return found[0] if len(set(found)) == 1 else None
+
+
+def _needs_more_than_a_sign(node: Term, args: list[bool]) -> bool:
+    """Whether the node depends on anything but the sign of z."""
+    if node.op == "select" and stretched(node.args[0])[1:] == (_Z, 0):
+        return any(args[1:])
+    return node.op == "variable" or any(args)
 
 
 def _outline(node: Expr) -> object:

@@ -30,6 +30,7 @@ from uatproof.provers.goal import Holds
 HINT_SECONDS = 8.0
 _EXPLAINING_SECONDS = 1.0
 _ORDERS = 24
+_ADVICE = re.compile(r" Narrow the domain with [^.]*\.")
 _OUTPUT = re.compile(r"y[0-9]*")
 
 
@@ -165,7 +166,7 @@ class _Judge:
             found = self._task.prove(claim)
         except InputError as error:
             if not form.faults:
-                return self._marked("undecided", str(error))
+                return self._marked("undecided", _ADVICE.sub("", str(error)))
             return self._against_the_rules(form, None, None)
         if form.faults or form.wiring is None:
             marked = self._against_the_rules(form, claim, found)
