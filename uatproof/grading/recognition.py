@@ -125,8 +125,9 @@ class _Finder:
                 yield activation, self._values[z]
         if value.row or value.term is None or len(nodes := postorder([value.term])) > _LONGEST_SPELLING:
             return
-        inner = dict.fromkeys(n.args[0] for n in nodes if n.op in ("select", "apply"))
-        for term, scale in itertools.product(inner, (1, -1, Fraction(1, 2), Fraction(-1, 2))):
+        inner = [n.args[0] for n in nodes if n.op in ("select", "apply")]
+        inner += [term for arg in node.args if (term := self._values[arg].term) is not None and not term.closed]
+        for term, scale in itertools.product(dict.fromkeys(inner), (1, -1, Fraction(1, 2), Fraction(-1, 2))):
             if row := _row(scaled := term * scale, self._network.parameters):
                 for activation in self._known:
                     if _same_function(activation.of_term(scaled), value.term):
@@ -189,7 +190,7 @@ class _Finder:
                 first = next(line for line in lines if self._values[line].row is None)
                 allowed = " or ".join(dict.fromkeys(activation.name for activation in self._rules.activations))
                 written = notation.text(first.formula, 80)
-                raise NotNeurons(f"{first.name} = {written} is not a unit: that is {allowed} of one weighted sum.")
+                raise NotNeurons(f"{first.name} = {written} is not a unit. A unit is {allowed} of one weighted sum.")
 
     def _source(self, key: str) -> str:
         if not is_earlier(key):

@@ -95,7 +95,10 @@ class Rules:
         return self.hidden_at(layer).is_linear and layer < (self.depth or layer + 1)
 
     def _allowed(self, wiring: Wiring, neuron: Neuron) -> tuple[Activation, ...]:
-        return self.output if neuron.name in wiring.outputs else (self.hidden_at(neuron.layer),)
+        if neuron.name not in wiring.outputs:
+            return (self.hidden_at(neuron.layer),)
+        # A linear output with nothing beneath it has not used the activation at all.
+        return self.output if wiring.hidden else self.output[:1]
 
     def other_conventions(self, wiring: Wiring) -> list[Neuron]:
         """The thresholds that have another value at 0 than they should, put right."""
