@@ -20,7 +20,7 @@ from uatproof.arithmetic.rational import fraction_of
 
 _LARGEST_EXPONENT = 1000
 _GAP, _TINIEST = 2.0**-52, math.ulp(0)
-_DENSE_ENTRIES = 2**21
+_DENSE_ENTRIES, _SHORT_ARRAY = 2**21, 512
 
 
 class OutOfRange(Exception):
@@ -50,7 +50,7 @@ class Doubles(Arithmetic):
         self._number = lru_cache(maxsize=4096)(lambda value: self.enclose([value]))
 
     def _outward(self, lo: Points, hi: Points, underflow: float = _TINIEST) -> Intervals:
-        """One or two steps outward, at a fraction of the cost of ``nextafter``.
+        """One or two steps outward, at a fraction of the cost of ``nextafter`` on a long array.
 
         The gap beside a normal x is at most |x| 2^-52, and beside any other it is the tiniest double.
         An end that overflowed inward starts from the largest double.
@@ -81,8 +81,11 @@ class Doubles(Arithmetic):
             # 0 * inf is NaN, which fmin and fmax pass over: another corner then bounds that side.
             lo = np.fmax(np.fmin(np.fmin(p, q), np.fmin(r, s)), -np.inf)
             hi = np.fmin(np.fmax(np.fmax(p, q), np.fmax(r, s)), np.inf)
-            product = self._outward(lo, hi)
-        if lo.all() and hi.all():
+            if lo.size > _SHORT_ARRAY:
+                product = self._outward(lo, hi)
+            else:
+                product = Intervals(np.nextafter(lo, -np.inf), np.nextafter(hi, np.inf), self)
+        if np.count_nonzero(lo) + np.count_nonzero(hi) == 2 * lo.size:
             return product
         # An end that comes out 0 may have underflowed, but only to a side that the factors' signs allow.
         a_below, a_above, b_below, b_above = a.lo < 0, a.hi > 0, b.lo < 0, b.hi > 0

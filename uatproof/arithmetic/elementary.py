@@ -39,6 +39,11 @@ def _log2(arithmetic: Arithmetic) -> Intervals:
     return arithmetic.between(2 * low, 2 * high)
 
 
+@cache
+def _inverse(constant: Callable[[Arithmetic], Intervals], arithmetic: Arithmetic) -> Intervals:
+    return constant(arithmetic).reciprocal()
+
+
 Coefficient = Callable[[int], Fraction]
 
 
@@ -98,7 +103,7 @@ def _increasing(at_points: Callable[[Intervals], Intervals], x: Intervals, limit
 
 def _exp_at(x: Intervals) -> Intervals:
     arithmetic = x.arithmetic
-    k = _nearest_whole(x / _log2(arithmetic))
+    k = _nearest_whole(x * _inverse(_log2, arithmetic))
     # |r| < 3/8, so Lagrange's remainder has a factor e^|r| < 3.
     r = x - arithmetic.point(k) * _log2(arithmetic)
     return arithmetic.scale(_series(r, _exp_term, Fraction(3, 8)), k)
@@ -189,14 +194,15 @@ def sin(x: Intervals) -> Intervals:
     moderate = x.magnitude < arithmetic.number(2 ** (arithmetic.bits - 4)).lo
     x = x.where(moderate, arithmetic.number(0))
     ends = arithmetic.point(np.stack([x.lo, x.hi]))
-    k = _nearest_whole(ends / pi(arithmetic))
+    k = _nearest_whole(ends * _inverse(pi, arithmetic))
     r = ends - arithmetic.point(k) * pi(arithmetic)
     # Lagrange's remainder is at most the tail's first term, whatever r is.
     values = r * _series(r**2, _sin_term, Fraction(3))
     values = values.where(arithmetic.floor(k * 0.5) == k * 0.5, -values)
     value = values[0].hull(values[1])
+    whole_turns = x * _inverse(pi, arithmetic) / 2
     for extreme in (1, -1):
-        turns = x / (2 * pi(arithmetic)) - Fraction(extreme, 4)
+        turns = whole_turns - Fraction(extreme, 4)
         value = value.hull(arithmetic.number(extreme)).where(arithmetic.floor(turns.hi) >= turns.lo, value)
     return value.meet(whole_range).where(moderate, whole_range)
 
@@ -215,8 +221,17 @@ def apply(function: Smooth, x: Intervals) -> Intervals:
 def taylor_coefficients(function: Smooth, x: Intervals, count: int, known: Intervals | None = None) -> list[Intervals]:
     """Enclosures of the function's first Taylor coefficients, at every point of x. The first may be known already."""
 
+    found = {} if known is None else {function: known}
+
     def value(f: Smooth, z: Intervals) -> Intervals:
-        return known if known is not None and f == function and z is x else apply(f, z)
+        if z is not x:
+            return apply(f, z)
+        if isinstance(f, Fraction) and f < -1 and f + 1 in found:
+            # Negative powers fall together, so their product is as tight as the power, wherever x keeps off 0.
+            found[f] = found[f + 1] * value(Fraction(-1), x)
+        elif f not in found:
+            found[f] = apply(f, x)
+        return found[f]
 
     *lower, last = coefficients(function, x, count, Values(value, pi(x.arithmetic)))
     if function == "sigmoid" and count > 1:

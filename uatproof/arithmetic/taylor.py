@@ -37,7 +37,12 @@ class Basis:
             np.array([index[tuple(sorted(a + b))] for b in self.monomials[: self.sizes[degree - len(a)]]])
             for a in self.monomials
         ]
+        self.degrees = np.array([len(m) for m in self.monomials])
+        self.factors = np.array([(index[m[:-1]], m[-1]) if m else (0, 0) for m in self.monomials])
+        """Each monomial as an earlier one times a variable."""
         powers = [[m.count(v) for v in set(m)] for m in self.monomials]
+        self.orders = [math.factorial(sum(ps)) // math.prod(map(math.factorial, ps)) for ps in powers]
+        """In how many orders each monomial's variables can be written."""
         self.even = np.array([all(p % 2 == 0 for p in ps) for ps in powers])
         self.means = [Fraction(int(even), math.prod(p + 1 for p in ps)) for even, ps in zip(self.even, powers)]
 
@@ -115,18 +120,31 @@ class Taylor:
         coefficients[:, mask], values[mask] = _padded(chosen.coefficients, length)[:, 0], chosen.range[0]
         return Taylor(self.basis, coefficients, values)
 
+    def _is_affine(self) -> bool:
+        """Whether each model is linear, with a narrow constant term inside its range, which can then be the centre."""
+        if len(self.coefficients) != self.basis.variables + 1:
+            return False
+        constant, reach = self.coefficients[0], self.range
+        is_narrow = constant.width <= self.slopes().magnitude.max(axis=0) * 2.0**-20
+        return bool((is_narrow & (reach.lo <= constant.lo) & (constant.hi <= reach.hi)).all())
+
     def _series(self, function: Smooth, known: Intervals) -> Taylor:
         """f(z) = sum of f_k(c) (z - c)^k, with Lagrange's remainder over the range of z."""
         degree = self.basis.degree
         if isinstance(function, Fraction) and function.denominator == 1 and 0 < function < degree:
             degree = int(function)
         reach, point = self.range, known.arithmetic.point
-        centre = point(np.minimum(np.maximum(self.coefficients[0].meet(reach).middle.lo, reach.lo), reach.hi))
-        shift = _sum(self.coefficients, -centre[None])
-        *lower, highest = elementary.taylor_coefficients(function, centre, degree + 1)
-        total = highest[None]
-        for coefficient in reversed(lower):
-            total = _sum(_product(self.basis, total, shift), coefficient[None])
+        if self._is_affine():
+            centre = self.coefficients[0]
+            terms = concatenate([c[None] for c in elementary.taylor_coefficients(function, centre, degree + 1)])
+            total = terms[self.basis.degrees[: self.basis.sizes[degree]]] * _powers(self.basis, self.slopes(), degree)
+        else:
+            centre = point(np.minimum(np.maximum(self.coefficients[0].meet(reach).middle.lo, reach.lo), reach.hi))
+            shift = _sum(self.coefficients, -centre[None])
+            *lower, highest = elementary.taylor_coefficients(function, centre, degree + 1)
+            total = highest[None]
+            for coefficient in reversed(lower):
+                total = _sum(_product(self.basis, total, shift), coefficient[None])
         factor = elementary.taylor_coefficients(function, reach, degree + 2, known)[-1]
         remainder = factor * (reach - centre) ** (degree + 1)
         remainder = remainder.where(elementary.is_smooth_on(function, reach), known.arithmetic.between(None, None))
@@ -196,6 +214,16 @@ def _range(basis: Basis, coefficients: Intervals) -> Intervals:
         return coefficients[0]
     rest, even = coefficients[1:], basis.even[1 : len(coefficients), None, None]
     return coefficients[0] + rest.hull(rest.arithmetic.number(0)).where(even, rest.symmetric).sum()[0]
+
+
+def _powers(basis: Basis, slopes: Intervals, degree: int) -> Intervals:
+    """The coefficients of 1 + l + l^2 + ... + l^degree, for the linear form l with these slopes."""
+    arithmetic, size = slopes.arithmetic, basis.sizes[degree]
+    powers = _padded(concatenate([slopes[:1] ** 0, slopes]), size)
+    for start, end in itertools.pairwise(basis.sizes[1 : degree + 1]):
+        earlier, last = basis.factors[start:end].T
+        powers[start:end] = powers[earlier] * slopes[last]
+    return powers * arithmetic.enclose(basis.orders[:size])[:, None, None] if basis.variables > 1 else powers
 
 
 def _product(basis: Basis, a: Intervals, b: Intervals) -> Intervals:
