@@ -120,15 +120,15 @@ def is_right(target, answer):
     return sampled <= upper + rounding and largest(np.array([answer["at"]])) >= lower - rounding
 
 
-def sollya(path):
-    """With its default settings. The decimals are written as quotients, which it keeps exact."""
+def sollya(path, settings):
+    """The decimals are written as quotients, which it keeps exact."""
     if not shutil.which("sollya"):
         raise FileNotFoundError("sollya")
     hidden, last = json.loads(path.read_text(), parse_float=Fraction)["layers"]
     units = zip(last["weights"][0], hidden["weights"], hidden["bias"])
     network = " + ".join(f"({c})/(1 + exp(-(({w})*x + ({b}))))" for c, [w], b in units)
     error = f"{network} + ({last['bias'][0]}) - {WAVE.text}"
-    script = f"verbosity = 0!; r = infnorm({error}, [{WAVE.low};{WAVE.high}]); print(inf(r), sup(r)); quit;"
+    script = f"{settings} r = infnorm({error}, [{WAVE.low};{WAVE.high}]); print(inf(r), sup(r)); quit;"
 
     def call():
         printed = subprocess.run(["sollya"], input=script, capture_output=True, text=True).stdout
@@ -141,13 +141,14 @@ def overlap(answer, theirs):
     return max(answer["lower"], theirs[0]) <= min(answer["upper"], theirs[1]) * (1 + 1e-15)
 
 
-def row(work, target, path, tenfold=None, *, against_sollya=False, **wanted):
+def row(work, target, path, tenfold=None, *, settings=None, **wanted):
+    """Sollya takes part if its settings are given."""
     on = f"[{target.low},{target.high}]"
     return Row(
         f"Sup norm, {work}",
         partial(ours, path, target.text, on),
         is_right=partial(is_right, target),
-        peers=[("Sollya `infnorm`", partial(sollya, path))] if against_sollya else [],
+        peers=[] if settings is None else [("Sollya `infnorm`", partial(sollya, path, settings))],
         agree=overlap,
         tenfold=tenfold and partial(ours, tenfold, target.text, on),
         **wanted,
@@ -162,10 +163,11 @@ def rows(scratch, further):
             path.write_text(json.dumps({"layers": make(*(factor * width for width in widths))}))
             yield path
 
-    yield row("30 sigmoids", WAVE, *saved(sigmoids, 30), against_sollya=True, ratio=100)
+    # With its default diam of 1e-4, Sollya's gap here is 1e-3. On further instances it keeps its defaults.
+    yield row("30 sigmoids", WAVE, *saved(sigmoids, 30), settings="diam = 1e-6!;", ratio=100)
     yield row("1,000 sigmoids", WAVE, *saved(sigmoids, 1000), seconds=5)
     yield row("2 inputs, two layers of 16 tanh", BELL, *saved(partial(tanhs, BELL), 16, 16), seconds=10)
     yield row("3 inputs, 16 tanh", SADDLE, *saved(partial(tanhs, SADDLE), 16), seconds=10)
     for pattern, target in ("sigmoid-*.json", WAVE), ("tanh-2x16x16*.json", BELL), ("tanh-3x*.json", SADDLE):
         for path in sorted(further.glob(pattern)) if further else ():
-            yield row(f"`{path.name}`", target, path, against_sollya=target is WAVE)
+            yield row(f"`{path.name}`", target, path, settings="" if target is WAVE else None)

@@ -23,6 +23,7 @@ from uatproof.provers.decide import decide
 from uatproof.provers.extrema import Peak, Peaks, polynomial_peaks, size_of
 from uatproof.provers.goal import OUT_OF_TIME, Fails, Goal, Holds
 from uatproof.provers.patches import Patch, Stretch, is_piecewise_polynomial, parts
+from uatproof.provers.piecewise_linear import can_relax
 from uatproof.provers.premises import Premises
 from uatproof.provers.simple_points import simple_values
 from uatproof.provers.singularities import Survey, pole_on_edge, unbounded
@@ -215,7 +216,7 @@ class SupNorm:
                     self._spare_enumeration()
             if self.verdict() is None:
                 self._cover()
-            consult = self._may_tie() and len(postorder(terms)) <= _SOLVER_NODES
+            consult = self._may_tie() and (len(postorder(terms)) <= _SOLVER_NODES or can_relax(self._goal(Fraction(1))))
             solver_share = 1 if self.claim.limit is not None or is_algebraic(terms) else 0.25
             while self.verdict() is None:
                 clock.tick()
