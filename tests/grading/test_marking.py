@@ -11,7 +11,7 @@ from uatproof.grading.feedback import feedback
 from uatproof.grading.marking import mark, prove_reference
 
 WRONG = HIDDEN + "; y = step(h1 - h2 - 0.5)"
-FILES = {"right": RIGHT, "again": RIGHT, "wrong": WRONG, "worse": "y = x1", "broken": "y = step(", "prose": "Hello."}
+FILES = {"right": RIGHT, "again": RIGHT, "wrong": WRONG, "worse": "y = x1", "broken": "y = step(x1 +* 2)", "prose": "Hello."}
 
 
 @pytest.mark.parametrize(

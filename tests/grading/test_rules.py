@@ -100,6 +100,11 @@ def test_the_right_function_is_wrong_if_it_breaks_a_rule(text, answer, cause):
     assert "computes the right function" in part.hints[-1].text
 
 
+def test_an_answer_that_ignores_the_given_units_is_not_mended_into_one_that_uses_them():
+    for answer in "y = step(x1 + x2 - 0.5)", "W1 = [1, 1]\nb1 = -0.5":
+        assert marked(GIVEN, answer).status == "wrong"
+
+
 def test_only_real_units_earn_credit_for_the_right_function():
     text = SHAPED + "partial_credit: {shape: 50%, attempt: 1 point, inputs: 100%}"
     assert marked(text, SKIP).score == 5
@@ -119,8 +124,8 @@ def test_an_answer_whose_mark_hangs_on_its_own_value_at_zero_goes_to_a_person():
 
 
 def test_a_unit_that_nothing_uses_goes_to_a_person_if_the_mark_hangs_on_it():
-    part = marked(SHAPED, "spare = step(x1); " + RIGHT)
-    assert part.status == "undecided" or "spare" not in part.network
+    assert marked(SHAPED, "h3 = step(x1); " + RIGHT).status == "undecided"
+    assert marked(SHAPED, "h3 = step(x1); " + RIGHT.replace("h1 + h2", "h1 - h2")).status == "wrong"
 
 
 @pytest.mark.parametrize("answer", ["y = relu(x) + relu(-x) + 0/x", "y = relu(x) + relu(-x) + 1/x - 1/x"])

@@ -22,18 +22,16 @@ def _units(neurons: Sequence[Neuron], sources: Mapping[str, Unit]) -> list[Unit]
 
 
 def _on_top_of(part: Part, given: Sequence[Neuron], name: str, content: bytes) -> Iterator[Reading]:
-    """The answer has the later layers. Its matrices may act on the given units, or on the inputs and those."""
+    """The answer has the later layers, and reads the given units as further inputs."""
     conventions, units = part.conventions, {unit.name: unit for unit in _units(given, {})}
-    for inputs in tuple(units), (*conventions.inputs, *units):
-        later = replace(
-            conventions, inputs=inputs, shape=None, activations=conventions.activations[1:] or conventions.activations
-        )
-        with suppress(InputError):
-            reading = read_answer(name, content, later)
-            if units.keys().isdisjoint(unit.name for unit in reading.network.units):
-                network = reading.network.renamed({}, units)
-                network = replace(network, inputs=conventions.inputs, units=(*units.values(), *network.units))
-                yield replace(reading, network=network)
+    activations = conventions.activations[1:] or conventions.activations
+    later = replace(conventions, inputs=(*conventions.inputs, *units), shape=None, activations=activations)
+    with suppress(InputError):
+        reading = read_answer(name, content, later)
+        if units.keys().isdisjoint(unit.name for unit in reading.network.units):
+            network = reading.network.renamed({}, units)
+            network = replace(network, inputs=conventions.inputs, units=(*units.values(), *network.units))
+            yield replace(reading, network=network)
 
 
 def _beneath(part: Part, given: Sequence[Neuron], name: str, content: bytes) -> Iterator[Reading]:

@@ -142,7 +142,7 @@ class _Judge:
             self._order_is_open = bool(notes) and not is_explicit
         else:
             fault = f"The network has {counted(len(theirs), 'output')} ({listed(theirs)}), not {len(ours)}."
-            if is_explicit:
+            if is_explicit and not any(_OUTPUT.fullmatch(unit.name) for unit in network.hidden):
                 return self._against_the_rules(_Form(None, [fault]), None, None)
             return self._marked("undecided", f"{fault} It is not clear which units are meant for {listed(ours)}.")
         return None
