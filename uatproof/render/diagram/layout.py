@@ -17,7 +17,7 @@ from uatproof.render.diagram.shapes import RADIUS, XY, Box, Diagram, Edge, Label
 from uatproof.render.diagram.wiring import Neuron
 
 WIDTH, HEIGHT = 10.4, 6.4
-_MOST_COLUMNS, _MOST_ROWS, _MOST_WEIGHTS = 7, (8, 6, 4), 20
+_MOST_COLUMNS, _MOST_ROWS, _MOST_WEIGHTS = 7, (8, 6, 5, 4), 20
 _NAME, _NOTE = 9, 7
 """Sizes of type, in points."""
 _BIAS = "bias "
@@ -39,6 +39,11 @@ class _Column:
     @property
     def lines(self) -> int:
         return max(map(len, self.notes.values()), default=0)
+
+    @property
+    def height(self) -> float:
+        """Of one row."""
+        return 2 * RADIUS + _LINE * self.lines
 
     @property
     def node_width(self) -> float:
@@ -69,7 +74,9 @@ def _activation(neuron: Neuron) -> Phrase:
 
 def _column(neurons: list[Neuron], is_input: bool, most: int) -> _Column:
     is_whole = len(neurons) <= most
-    rows: Sequence[Neuron | None] = neurons if is_whole else [*neurons[: most // 2 - 1], None, *neurons[-2:]]
+    rows: Sequence[Neuron | None] = (
+        neurons if is_whole else [*neurons[: min(most - 2, 3)], None, *neurons[-1 - (most > 5) :]]
+    )
     footer: list[Phrase] = [] if is_whole else [(counted(len(neurons), "input" if is_input else "unit"),)]
     if is_input:
         return _Column(rows, footer, {})
@@ -115,27 +122,22 @@ class _Layout:
         columns, arriving = self.columns, [self.depths[target] for _, target, _ in self.links]
         room = WIDTH - 2 * _MARGIN - (0.7 + 2 * _DELAY_LANE * len(self.delays) if self.delays else 0)
         widths = [min(column.width, 2.6, room / len(columns) - 0.15) for column in columns]
-        gaps = [
-            0.5 if not (columns[i - 1].neurons and columns[i].neurons) else min(1.5 + 0.14 * arriving.count(i), 3.4)
-            for i in range(1, len(columns))
-        ]
+        gaps = [min(1.5 + 0.14 * arriving.count(i), 3.4) if i in arriving else 0.6 for i in range(1, len(columns))]
         scale = min(1, (room - sum(widths)) / (sum(gaps) or 1))
         steps = ((a + b) / 2 + gap * scale for a, b, gap in zip(widths, widths[1:], gaps))
         return list(accumulate(steps, initial=0.0)), widths
 
-    def pitch(self) -> float:
-        """The distance between rows. The lines under the neurons are dropped from a column that has no room."""
+    def pitches(self) -> list[float]:
+        """The distance between rows in each column. One that has no room loses the lines under its neurons."""
         skips = any(self.depths[target] - self.depths[source] > 1 for source, target, _ in self.links)
         height = HEIGHT - 2 * _MARGIN - 0.15 - 3 * routing.LANE * skips
         height -= 0.25 + _DELAY_LANE * len(self.delays) if self.delays else 0
-        rows = max(len(column.rows) for column in self.columns)
-        for lines in 2, 1, 0:
-            self.columns = [column if column.lines <= lines else column.bare() for column in self.columns]
-            room = height - _LINE * max(len(column.footer) for column in self.columns)
-            own = 2 * RADIUS + _LINE * max(column.lines for column in self.columns)
-            if (pitch := min(own + 0.65, (room - own) / max(rows - 1, 1))) >= own + 0.03:
-                break
-        return pitch
+        for _ in range(3):  # A column that loses its lines has a longer footer, which takes room from all.
+            room = height - _LINE * max(len(column.footer) + 0.5 for column in self.columns)
+            self.columns = [c if not c.lines or c.height * len(c.rows) < room else c.bare() for c in self.columns]
+        most = [(room - column.height) / max(len(column.rows) - 1, 1) for column in self.columns]
+        common = min(*most, max(column.height for column in self.columns) + 0.65)
+        return [max(common, min(column.height + 0.2, limit)) for column, limit in zip(self.columns, most)]
 
     def place(self, column: _Column, x: float, room: float, pitch: float) -> None:
         boxes, widest = [], max(2 * RADIUS, min(column.node_width, room - 0.3 * (len(self.columns) > 4)))
@@ -186,9 +188,9 @@ class _Layout:
             self.labels += routing.weights(wanted, self.edges[first:], taken)
             wires = leaving
 
-    def diagram(self, pitch: float) -> Diagram:
+    def diagram(self, pitches: list[float]) -> Diagram:
         middles, rooms = self.across()
-        for column, x, room in zip(self.columns, middles, rooms):
+        for column, x, room, pitch in zip(self.columns, middles, rooms, pitches):
             self.place(column, x, room, pitch)
         self.connect(middles, rooms)
         top = self.corners()[0][1] - 0.25
@@ -213,9 +215,12 @@ class _Layout:
 
 
 def layout(network: Network) -> Diagram:
+    """All neurons if they fit, even without their biases. Otherwise as many as fit with them."""
     layers = wiring.columns(network)
     for most_rows in _MOST_ROWS:
         placed = _Layout(network, _shown(network, layers, most_rows))
-        if (pitch := placed.pitch()) > 2 * RADIUS + 0.05:
+        lines, pitches = [column.lines for column in placed.columns], placed.pitches()
+        is_whole = all(all(column.rows) for column in placed.columns)
+        if min(pitches) > 2 * RADIUS + 0.05 and (is_whole or lines == [column.lines for column in placed.columns]):
             break
-    return placed.diagram(pitch)
+    return placed.diagram(pitches)

@@ -50,7 +50,7 @@ class Graph:
             return trace(term, scene.inside([value]), self.name, self.span, self._through)
         dots = [(as_float(row.point[self.name]), as_float(exact.evaluate([term], row.point)[0])) for row in scene.rows]
         ys = [y for _, y in dots]
-        return Trace(np.empty(0), np.empty(0), dots, [], (min(ys), max(ys)), True)
+        return Trace(np.empty(0), np.empty(0), dots, [], (min(ys), max(ys)))
 
     def draw(self, axes: Axes, found: Trace, label: str | None, look: dict[str, Any]) -> None:
         dots: dict[str, Any] = {
@@ -70,7 +70,7 @@ class Graph:
             if points:
                 axes.plot(*zip(*points), zorder=look.get("zorder", 2) + 2, **face)
         if not found.is_resolved:
-            axes.set_title("sampled: too many pieces to draw each one", loc="left", style="italic")
+            axes.figure.axes[0].set_title("sampled: too many pieces to draw each one", loc="left", style="italic")
         self.include(axes, *found.limits)
 
     def include(self, axes: Axes, *heights: float) -> None:
@@ -128,7 +128,7 @@ def target_label(scene: Scene, most: int = 40) -> str:
     target = scene.targets[scene.focus]
     written = notation.text(target, 200) if scene.has_target_formula and not isinstance(target, Unit) else ""
     written = scene.target_text if len(scene.targets) == 1 and scene.target_text else written
-    return f"target {formula(written)}" if 0 < len(written) <= most else "target"
+    return f"target: {formula(written)}" if 0 < len(written) <= most else "target"
 
 
 def _obstacle(graph: Graph, axes: Axes) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyBboxPatch, Polygon, Rectangle
 
+from uatproof.errors import listed
 from uatproof.render.diagram.layout import layout
 from uatproof.render.diagram.lettering import runs
 from uatproof.render.diagram.shapes import FILLS, RADIUS
 from uatproof.render.figures.scene import Scene
-from uatproof.render.figures.style import Sheet, lettered, sheet
+from uatproof.render.figures.style import Sheet, cropped, equation, lettered, location, number, sheet
 
-_SCALE, _PADDING = 1.15, 0.1
+_SCALE, _PADDING = 1.15, 0.05
 
 
 def diagram(scene: Scene) -> Sheet:
@@ -48,4 +49,10 @@ def diagram(scene: Scene) -> Sheet:
             axes.add_artist(Rectangle(corner, box.width, box.height, facecolor="white", linewidth=0, zorder=2))
         baseline = box.y + label.size * 0.0098
         axes.text(box.x, baseline, lettered(runs(label.words)), size=label.size * _SCALE, ha="center", zorder=4)
-    return figure
+    if (step := scene.counterexample) and not scene.network.is_recurrent:
+        outputs = [(unit.name, step.units[unit.name]) for unit in scene.network.outputs]
+        got = listed((equation(name, value) for name, value in outputs if value is not None), 4)
+        expected = listed((number(value) for value in step.expected if value is not None), 4)
+        caption = f"counterexample {location(step.point, most=7)}\n{got}" + f", expected {expected}" * bool(expected)
+        axes.text(frame.x, frame.y + dy, caption, ha="center", va="top", linespacing=1.4)
+    return cropped(figure)

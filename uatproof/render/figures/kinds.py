@@ -28,7 +28,7 @@ KINDS: dict[str, Callable[[Scene], Sheet]] = {
 
 
 def _preferred(scene: Scene) -> Iterator[str]:
-    evidence, count = scene.evidence, len(scene.inputs)
+    evidence, count, is_small = scene.evidence, len(scene.inputs), len(scene.setting.network.hidden) == 2
     if isinstance(evidence, found.Bounded | found.Approximated):
         yield from ("error", "curve") if count == 1 else ("regions",) if scene.is_finite else ("heatmap",)
     elif isinstance(evidence, found.Collapsed):
@@ -40,7 +40,8 @@ def _preferred(scene: Scene) -> Iterator[str]:
     elif evidence is not None:
         yield from ["features"] * (isinstance(evidence, found.Separated) and scene.is_finite)
         yield "sequence"
-        yield from {1: ["curve"], 2: ["regions", "heatmap"]}.get(count, ["features"] * scene.is_finite)
+        yield from {1: ["curve"], 2: ["regions", "heatmap"]}.get(count, [])
+        yield from ["features"] * (scene.is_finite and is_small)
     yield "diagram"
 
 

@@ -60,7 +60,8 @@ def _dots(axes: Axes, dots: Sequence[_Dot], noun: str) -> None:
     """Inputs by the class that is expected of them. Where classes coincide, the smaller marker lies on top."""
     classes = list(dict.fromkeys(dot.row.expected for dot in dots))
     classes = sorted(classes, key=lambda values: list(map(as_float, values))) if len(classes) <= len(MARKERS) else [()]
-    size, earlier = 7.5 if len(dots) <= 30 else 4.5 if len(dots) <= 200 else 2.5, set[tuple[float, ...]]()
+    count = len({dot.place for dot in dots})
+    size, earlier = 7.5 if count <= 30 else 4.5 if count <= 200 else 2.5, set[tuple[float, ...]]()
     for values, marker, face in zip(classes, MARKERS, _FACES):
         places = list(dict.fromkeys(dot.place for dot in dots if not values or dot.row.expected == values))
         sizes = [(size * (0.5 if place in earlier else 1 if marker == "o" else 0.9)) ** 2 for place in places]
@@ -73,7 +74,8 @@ def _dots(axes: Axes, dots: Sequence[_Dot], noun: str) -> None:
 
 
 def _rings(axes: Axes, places: Sequence[Sequence[float]], label: str, size: float) -> None:
-    axes.plot(*zip(*places), "o", markersize=2 * size, mfc="none", mec=style.RED, mew=size / 4, label=label, zorder=7)
+    xs, ys = [x for x, _ in places], [y for _, y in places]
+    axes.plot(xs, ys, "o", markersize=2 * size, mfc="none", mec=style.RED, mew=size / 4, label=label, zorder=7)
 
 
 def _wrong(scene: Scene, spans: Sequence[window.Span]) -> list[Region]:
@@ -132,7 +134,7 @@ def regions(scene: Scene) -> Sheet:
 
 def _witnesses(axes: Axes, scene: Scene, places: Sequence[Sequence[float]]) -> None:
     """The points of the evidence, unless they are already marked as wrong rows or as a contradiction."""
-    if not places or (scene.rows and scene.counterexample) or isinstance(scene.evidence, Smallest):
+    if not scene.witnesses or (scene.rows and scene.counterexample) or isinstance(scene.evidence, Smallest):
         return
     label = "worst point found" if scene.bounded else "counterexample"
     if isinstance(scene.claim, Separation):

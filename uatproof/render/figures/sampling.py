@@ -21,7 +21,8 @@ from uatproof.render.figures.style import as_float
 Floats = NDArray[np.float64]
 
 _BATCH = 4096
-_GRID, _MOST_SAMPLES, _MOST_DOTS = 1201, 300_000, 40
+_GRID, _MOST_SAMPLES, _MOST_DOTS = 1201, 100_000, 40
+_CANCELLED = 1e-13
 _NARROW, _BESIDE_HOLE = 1e-12, 1e-5
 """As shares of the width: how closely a kink or jump is located, and how near to a hole floats are trusted."""
 
@@ -63,32 +64,38 @@ class Sampler:
                 return _SMOOTH[node.data](args[0]) if isinstance(node.data, str) else args[0] ** float(node.data)
         return np.float64(as_float(node))
 
+    def _values(self, point: Mapping[str, Floats]) -> dict[Term, Any]:
+        values: dict[Term, Any] = {}
+        with np.errstate(all="ignore"):
+            for node in self._nodes:
+                args = [values[arg] for arg in node.args]
+                values[node] = point[node.data] if node.op == "variable" else self._value(node, args)
+        return values
+
     def branches(self, point: Mapping[str, Floats]) -> tuple[Floats, NDArray[np.int64]]:
         """The values, and a hash of the signs of all tests: it changes at every kink, jump and simple pole."""
         size = len(next(iter(point.values())))
         found, codes = np.empty(size), np.zeros(size, np.int64)
-        with np.errstate(all="ignore"):
-            for start in range(0, size, _BATCH):
-                tick()
-                part, values = slice(start, start + _BATCH), dict[Term, Any]()
-                for node in self._nodes:
-                    args = [values[arg] for arg in node.args]
-                    values[node] = point[node.data][part] if node.op == "variable" else self._value(node, args)
-                value, inside = (values[root] for root in self._roots)
-                found[part] = np.where((inside > 0) & np.isfinite(value), value, np.nan)
-                for test in self._tests:
-                    codes[part] = codes[part] * 1_000_003 + (values[test] > 0) + 2 * (values[test] < 0)
+        for start in range(0, size, _BATCH):
+            tick()
+            part = slice(start, start + _BATCH)
+            values = self._values({name: xs[part] for name, xs in point.items()})
+            value, inside = (values[root] for root in self._roots)
+            found[part] = np.where((inside > 0) & np.isfinite(value), value, np.nan)
+            for test in self._tests:
+                codes[part] = codes[part] * 1_000_003 + (values[test] > 0) + 2 * (values[test] < 0)
         return found, codes
 
     def __call__(self, point: Mapping[str, Floats]) -> Floats:
         return self.branches(point)[0]
 
     def is_noisy(self, point: Mapping[str, Floats]) -> bool:
-        """Whether rounding shows: as where large terms cancel, the values change with the last bits of the inputs."""
-        values = self(point)
-        changes = np.abs(self({name: xs * (1 + 2.0**-46) for name, xs in point.items()}) - values)
-        known = np.isfinite(changes)
-        return bool(known.any() and np.percentile(changes[known], 80) > 0.003 * np.abs(values[known]).max())
+        """Whether the terms of some sum cancel so nearly at all these points that rounding is most of what is left."""
+        sizes = {node: float(np.fmax.reduce(np.abs(value), axis=None)) for node, value in self._values(point).items()}
+        return any(
+            0 < sizes[node] < _CANCELLED * max(abs(w) * sizes[arg] for w, arg in zip(weights[1:], node.args))
+            for node, weights in self._weights.items()
+        )
 
 
 @dataclass(frozen=True)
@@ -101,7 +108,7 @@ class Trace:
     """At jumps and holes: the values, and the limits that are not values."""
     limits: tuple[float, float]
     """The range worth showing, which leaves out the flanks of a pole."""
-    is_resolved: bool
+    is_resolved: bool = True
     """False if there are too many pieces to find them all."""
 
 
@@ -141,6 +148,17 @@ def _samples(sampler: Sampler, name: str, grid: Floats, narrow: float) -> tuple[
     return xs, ys, (codes[1:] != codes[:-1]) & (np.diff(xs) <= narrow), not len(new)
 
 
+def _exact_value(term: Term, name: str, x: Fraction) -> float:
+    return as_float(exact.evaluate([term], {name: x})[0])
+
+
+def _limits_beside(sampler: Sampler, name: str, x: float, span: tuple[float, float], scale: float) -> list[float]:
+    """What the values tend to on each side of a hole, unless they keep moving."""
+    offsets = [way * (span[1] - span[0]) * _BESIDE_HOLE for way, end in zip((-1, 1), span) if x != end]
+    pairs = (sampler({name: x + offset * np.array([1, 3])}) for offset in offsets)
+    return [float(near) for near, far in pairs if abs(near - far) <= 50 * scale]
+
+
 def trace(term: Term, inside: Term, name: str, span: Sequence[Fraction], through: Sequence[float] = ()) -> Trace:
     """The graph of a term in one variable. It is sampled most finely near the points ``through``."""
     sampler, (start, stop) = Sampler(term, inside), map(float, span)
@@ -149,36 +167,36 @@ def trace(term: Term, inside: Term, name: str, span: Sequence[Fraction], through
     offsets = width * np.geomspace(_BESIDE_HOLE, 1e-3, 12)
     near = np.add.outer(np.array(through[:_MOST_DOTS], float), [0, *offsets, *-offsets]).ravel()
     xs, ys, gaps, is_resolved = _samples(sampler, name, np.union1d(even, near[(start < near) & (near < stop)]), narrow)
+    if not is_resolved:
+        # Evenly spaced samples of a fine sawtooth would show a coarse one that is not there.
+        xs = np.sort(np.random.default_rng(0).uniform(start, stop, 4 * _GRID))
+        return Trace(xs, ys := sampler({name: xs}), [], [], _limits(ys, ys, sampler.may_have_poles), False)
     if not gaps.any() and sampler.is_noisy({name: even}):
-        xs = even[::6][~np.isnan(sampler({name: even[::6]}))]
-        ys = np.array([as_float(exact.evaluate([term], {name: Fraction(x)})[0]) for x in xs])
-        return Trace(xs, ys, [], [], (ys.min(), ys.max()), is_resolved)
+        xs, ys = even[::6], sampler({name: even[::6]})
+        ys = np.array([y if np.isnan(y) else _exact_value(term, name, Fraction(x)) for x, y in zip(xs, ys)])
+        return Trace(xs, ys, [], [], _limits(ys, ys, False))
     # Narrow gaps that touch are one event: a sample has hit the very point.
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], gaps, [0]]))).reshape(-1, 2)
-    scale = np.ptp(_limits(ys, ys[np.isin(xs, even)], sampler.may_have_poles)) * 1e-4 + 1e-13
-    keep, closed, opened = np.ones(len(xs), bool), [], []
-    lifts = [j for i, j in edges if not abs(ys[i] - ys[j]) <= scale]
-    for i, j in edges:
+    events = np.flatnonzero(np.diff(np.concatenate([[0], gaps, [0]]))).reshape(-1, 2)
+    is_even, keep, closed, opened = np.isin(xs, even), np.ones(len(xs), bool), [], []
+    scale = float(np.ptp(_limits(ys, ys[is_even], sampler.may_have_poles))) * 1e-4 + 1e-13
+    lifts = [j for i, j in events if not abs(ys[i] - ys[j]) <= scale]
+    for i, j in events:
         keep[i + 1 : j] = False
-    for i, j in edges if len(edges) <= _MOST_DOTS else ():
+    for i, j in events if len(events) <= _MOST_DOTS else ():
+        # Only a short fraction can be taken for the place itself, and be evaluated exactly.
         x = simplest_between(Fraction(xs[i] - narrow / 4), Fraction(xs[j] + narrow / 4))
-        sides = [ys[k] for k in (i, j) if start < xs[k] < stop]
         if x.denominator > 10**4 / min(1, width):
             continue
         if exact.holds(inside, {name: x}):
-            value = as_float(exact.evaluate([term], {name: x})[0])
-            sides = [side for side in sides if abs(side - value) > scale]
+            value = _exact_value(term, name, x)
+            sides = [ys[k] for k in (i, j) if start < xs[k] < stop and abs(ys[k] - value) > scale]
             closed += [(float(x), value)] * bool(sides)
         else:
             keep &= np.abs(xs - float(x)) >= width * _BESIDE_HOLE
-            beside = float(x) + width * _BESIDE_HOLE * np.array([-1, 1])
-            sides = list(sampler({name: beside[(start < beside) & (beside < stop)]}))
+            sides = _limits_beside(sampler, name, float(x), (start, stop), scale)
             lifts.append(j)
         xs[i] = xs[j] = float(x)
-        opened += [(float(x), float(side)) for side in sides if np.isfinite(side)]
-    limits = _limits(np.append(ys[keep], [y for _, y in closed]), ys[np.isin(xs, even) & keep], sampler.may_have_poles)
-    opened = [(x, y) for x, y in opened if limits[0] - 20 * scale <= y <= limits[1] + 20 * scale]
-    keep = np.insert(keep, lifts, True)
-    return Trace(
-        np.insert(xs, lifts, np.nan)[keep], np.insert(ys, lifts, np.nan)[keep], closed, opened, limits, is_resolved
-    )
+        opened += [(float(x), float(side)) for side in sides]
+    limits = _limits(np.append(ys[keep], [y for _, y in closed]), ys[is_even & keep], sampler.may_have_poles)
+    xs, ys = (np.insert(values, lifts, np.nan)[np.insert(keep, lifts, True)] for values in (xs, ys))
+    return Trace(xs, ys, closed, opened, limits)

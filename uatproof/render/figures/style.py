@@ -182,5 +182,5 @@ def equation(name: str, value: Real | float, relation: str = "=") -> str:
     return f"{formula(name)} {relation} {number(value)}".replace("= ≈", "≈ ")
 
 
-def location(point: Location, relation: str = "=") -> str:
-    return listed((equation(name, value, relation) for name, value in point.items()), 4)
+def location(point: Location, relation: str = "=", most: int = 4) -> str:
+    return listed((equation(name, value, relation) for name, value in point.items()), most)

@@ -12,6 +12,7 @@ from uatproof.algebra.term import Real, Term, replace
 from uatproof.arithmetic.rational import simplest_between
 from uatproof.model.domain import Axis, Finite
 from uatproof.render.figures.scene import Scene, Unfit
+from uatproof.render.figures.style import as_float
 
 Span = tuple[Fraction, Fraction]
 
@@ -39,7 +40,8 @@ def landmarks(terms: Sequence[Term], names: Sequence[str]) -> list[list[Fraction
             *weights, bias = row
             norm = sum(weight**2 for weight in weights)
             # A smooth unit takes some room to switch, unless its weights are so small that it hardly does.
-            levels = [0] if node.op == "select" or norm < Fraction(1, 25) else [-3, 3]
+            reach = 3 if isinstance(node.data, str) else 1
+            levels = [0] if node.op == "select" or norm < Fraction(1, 25) else [-reach, reach]
             found += [[weight * (level - bias) / norm for weight in weights] for level in levels]
     return found
 
@@ -59,7 +61,7 @@ def span(axis: Axis, values: Iterable[Real | float]) -> Span:
         return around([axis[0], axis[-1]], Fraction(1, 2 * min(max(len(axis) - 1, 1), 10)))
     ends = [end for end in (axis.low, axis.high) if end is not None]
     inner = (value for value in values if not isinstance(value, float) and axis.contains(value))
-    low, high = around([*ends, *inner] if len(ends) < 2 else ends)
+    low, high = around([*ends, *inner] if len(ends) < 2 else ends, Fraction(1, 1 if ends else 4))
     first, last = low if axis.low is None else bounds(axis.low)[1], high if axis.high is None else bounds(axis.high)[0]
     first, last = (first, last) if first < last else (low, high)
     if not 1e-300 < float(last) - float(first) > 4096 * math.ulp(float(last)):
@@ -68,10 +70,17 @@ def span(axis: Axis, values: Iterable[Real | float]) -> Span:
 
 
 def spans(scene: Scene, points: Sequence[Sequence[Real | float]]) -> list[Span]:
-    """For each input, the span of the view or the domain. Where that is infinite, it holds these and the witnesses."""
-    points = [*points, *([point[name] for name in scene.inputs] for point in scene.witnesses)]
-    axes = [scene.view.get(name, scene.setting.space.axes[name]) for name in scene.inputs]
-    return [span(axis, (point[i] for point in points)) for i, axis in enumerate(axes)]
+    """For each input, the span of the view or the domain. Where that is infinite, it holds these points.
+
+    It holds the witnesses too, unless they are so far out that nothing else could be seen.
+    """
+    found = []
+    for i, name in enumerate(scene.inputs):
+        values = [point[i] for point in points]
+        (low, high), marked = around(values), (point[name] for point in scene.witnesses)
+        near = [x for x in marked if not values or abs(as_float(x) - float(low)) < 30 * (high - low)]
+        found.append(span(scene.view.get(name, scene.setting.space.axes[name]), [*values, *near]))
+    return found
 
 
 def is_within(point: Sequence[float], window: Sequence[Span]) -> bool:
