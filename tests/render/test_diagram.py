@@ -19,7 +19,7 @@ from uatproof.render.diagram.svg import svg
 from uatproof.render.diagram.tikz import tikz
 from uatproof.render.diagram.wiring import columns
 
-XOR = "h1 = step(x1 - x2 - 0.5); h2 = step(-x1 + x2 - 1/2); y = step(h1 + 2 h2 - 0.5)"
+XOR = "h1 = step(x1 - x2 - 0.5); h2 = step(-x1 + x2 + 0.5); y = step(h1 + 3/2*h2 - 0.5)"
 ADDER = "c = step(x1 + x2 + prev(c) - 1.5); y = x1 + x2 + prev(c) - 2c"
 
 
@@ -77,9 +77,9 @@ def test_each_weight_lies_on_its_own_edge():
         ("x1", "h2"): "−1",
         ("x2", "h2"): "1",
         ("h1", "y"): "1",
-        ("h2", "y"): "2",
+        ("h2", "y"): "3/2",
     }
-    assert {"bias −0.5", "bias −1/2", "step(z)"} <= set(map(said, diagram.labels))
+    assert {"bias −0.5", "bias 0.5", "step(z)"} <= set(map(said, diagram.labels))
 
 
 def test_a_nested_formula_is_the_units_that_it_holds():
@@ -102,6 +102,7 @@ def test_what_is_left_out_or_shortened_is_said():
     assert "100 units" in map(said, layout(stack(1, 100, 1)).labels)
     assert "36 more" in map(said, layout(stack(*[2] * 41)).labels)
     assert "biases not shown" in map(said, layout(stack(2, 8, 1)).labels)
+    assert {"0.125", "1/256"} <= set(map(said, layout(model("y = 0.125 x1 + 0.00390625 x2")).labels))
     assert "≈0.123" in map(said, layout(model("y = 0.123456789 x")).labels)
 
 

@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Literal
 
-from uatproof.arithmetic.rational import bits, number_text
+from uatproof.arithmetic.rational import Ratio, bits, decimal_text, number_text
 from uatproof.errors import printable
 from uatproof.model.expression import Expr, Name, Number, rewrite
 from uatproof.model.layers import Weight
@@ -28,6 +28,12 @@ _SIGNS = {"->": "→", "<=": "≤", ">=": "≥", "!=": "≠", "==": "=", "**": "
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
 
+def _written(value: Fraction) -> str:
+    """A short decimal stays one, even where a fraction would be shorter still."""
+    decimal = None if isinstance(value, Ratio) else decimal_text(value)
+    return decimal if decimal and len(decimal.lstrip("-")) <= _LONGEST_NUMBER else number_text(value)
+
+
 def _is_long(value: Fraction) -> bool:
     return bits(value) > 4000 or len(number_text(value).lstrip("-")) > _LONGEST_NUMBER
 
@@ -40,7 +46,9 @@ def nearly(value: Fraction) -> Fraction:
 def phrase(value: Weight) -> Phrase:
     """A number, name or formula, visibly shortened if it is long. Nothing if it is too long to shorten."""
     if isinstance(value, Fraction):
-        return (ABOUT, Number(nearly(value))) if _is_long(value) else (Number(value),)
+        if _is_long(value):
+            return ABOUT, Number(nearly(value))
+        return (Number(Ratio(value) if "/" in _written(value) else value),)
     if isinstance(value, Name):
         return (value,) if len(value.name) <= _LONGEST_NAME else (Name(value.name[: _LONGEST_NAME - 2]), MORE)
     if len(text(value, 4 * _LONGEST_FORMULA)) <= _LONGEST_FORMULA:
@@ -61,7 +69,7 @@ def runs(words: Phrase) -> list[Run]:
         if isinstance(part, str):
             found.append((part, "upright"))
         else:
-            found += formula_runs(number_text(part.value) if isinstance(part, Number) else text(part))
+            found += formula_runs(_written(part.value) if isinstance(part, Number) else text(part))
     return found
 
 
@@ -72,7 +80,7 @@ def _ems(character: str) -> float:
 
 
 def extent(words: Phrase, size: float) -> tuple[float, float]:
-    """Width and height in centimetres, in type of so many points. LaTeX stacks a fraction, so that is higher."""
-    parts = runs(words)
+    """Width and height in centimetres, in type of so many points. LaTeX stacks a fraction, and writes ReLU."""
+    parts = [(run.replace("relu", "ReLU"), style) for run, style in runs(words)]
     ems = sum(sum(map(_ems, run)) * (0.8 if style in ("lowered", "raised") else 1) for run, style in parts)
     return ems * size * POINT, (1.4 if any("/" in run for run, _ in parts) else 1.0) * size * POINT

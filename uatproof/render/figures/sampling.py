@@ -171,7 +171,7 @@ def trace(term: Term, inside: Term, name: str, span: Sequence[Fraction], through
         # Evenly spaced samples of a fine sawtooth would show a coarse one that is not there.
         xs = np.sort(np.random.default_rng(0).uniform(start, stop, 4 * _GRID))
         return Trace(xs, ys := sampler({name: xs}), [], [], _limits(ys, ys, sampler.may_have_poles), False)
-    if not gaps.any() and sampler.is_noisy({name: even}):
+    if not gaps[(xs[:-1] > start) & (xs[1:] < stop)].any() and sampler.is_noisy({name: even}):
         xs, ys = even[::6], sampler({name: even[::6]})
         ys = np.array([y if np.isnan(y) else _exact_value(term, name, Fraction(x)) for x, y in zip(xs, ys)])
         return Trace(xs, ys, [], [], _limits(ys, ys, False))
