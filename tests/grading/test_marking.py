@@ -103,7 +103,11 @@ def test_an_answer_cannot_stand_in_for_the_state_of_the_specification():
         ("on: reals\nequals: x\nwhere: x > 2", "y = relu(x)", "y = relu(-x)"),
         ("on: [0,1]\nequals: x\ntolerance: 0.1", "y = relu(x + 0.1)", "y = relu(x + 0.11)"),
         ("on: {0..3}\nequals: x\nround: yes", "y = relu(x + 0.4)", "y = relu(x + 0.5)"),
-        ("on: bits\nequals: x\nargmax: yes\noutputs: 2", "y1 = relu(1 - x); y2 = relu(x)", "y1 = relu(-x); y2 = relu(x)"),
+        (
+            "on: bits\nequals: x\nargmax: yes\noutputs: 2",
+            "y1 = relu(1 - x); y2 = relu(x)",
+            "y1 = relu(-x); y2 = relu(x)",
+        ),
         ("on: [0,1]\ntarget: x^2\nbelow: 1/4", "y = relu(x - 0.1)", "y = relu(x)"),
         ("on: [0,1]\ntarget: x^2\nat_most: 0.17\nnorm: L1", "y = relu(x)", "y = relu(x + 0.1)"),
         ("on: reals\nsatisfies: h1 >= x and y == -h1", "h1 = relu(x); y = -h1", "h1 = relu(-x); y = -h1"),

@@ -57,6 +57,8 @@ def test_all_methods_agree_on_tight_claims(monkeypatch):
         ("y = relu(x)", "y > 0", "(0,1]", Open),
         ("y = relu(x)", "y > 0.001", "(0,1]", Fails),
         ("y = relu(x)", "y < 3.15", "[-1,pi]", Holds),
+        ("y = relu(x/sqrt(2) - 1)", "y < 0.4142136", "[0,2]", Holds),
+        ("y = relu(x/sqrt(2) - 1)", "y < 0.4142135", "[0,2]", Fails),
         ("y = relu(x)", "y < pi", "[-1,4]", Fails),
         ("y = relu(1e-5 - abs(x1 - 0.377) - abs(x2 - 0.713))", "y < 5e-6", "[0,1]", Fails),
         ("y = relu(x1 x2)", "y < 1.1", "[0,1]x{0,1}", Holds),
@@ -71,6 +73,8 @@ def test_ties_open_ends_needles_and_finite_axes(net, condition, on, verdict, nam
 def test_a_large_network_is_settled_without_z3(monkeypatch):
     monkeypatch.setattr(smt, "satisfy", None)
     assert up.check(WIDE.text, satisfies=f"y < {TOP + 1}", on="[-1,1]").method == halving.Halving.method
+    squashed = f"sigmoid(y - {TOP + 1}) < 0.7"
+    assert up.check(WIDE.text, satisfies=squashed, on="[-1,1]").method == halving.Halving.method
     result = up.check(WIDE.text, satisfies=f"y < {TOP - 1}", on="[-1,1]")
     assert WIDE.values(result.counterexample)["y"] >= TOP - 1
     assert all(x.denominator <= 100 for x in result.counterexample.values())

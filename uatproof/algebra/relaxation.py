@@ -3,12 +3,12 @@
 A unit is bounded below by keeping  unit >= total + sum of coefficients * columns  true while each stage, last to
 first, is replaced by what it reads: a sum by its terms, and a ReLU by a line below or above it.
 
-Rounding. Give each column a *mass*, which bounds the sizes of the terms that replace it: |W| |h| + |b| for a sum,
-the size of its argument for a ReLU, its own size for any other. With u = 2^-53, a weight is off by u, a dot product of
-n terms by about n u of their sizes in any order (Higham, section 3.1), and each of its later additions, at most three
-for each stage, by u more. So a step loses less than 8 (columns + stages + 8) u |coefficients| . masses, which is
-subtracted. Masses stay below 2^200, so underflow loses less than 2^-700 (1 + sum |coefficients|), subtracted too.
-Overflow leaves an infinity or NaN in the total, and such a total is not used.
+Rounding. Give each column a *mass*, which bounds the sizes of the terms that replace it: |W| |h| + |b| for a sum, the
+size of its argument for a ReLU, its own size for any other. With u = 2^-53, a weight is off by under 2 u, a dot
+product of n terms by about n u of their sizes in any order (Higham, section 3.1), and each of its later additions, at
+most three for each stage, by u more. So a step loses less than 8 (columns + stages + 8) u |coefficients| . masses,
+which is subtracted. Masses stay below 2^200, so underflow loses less than 2^-700 (1 + sum |coefficients|), subtracted
+too. Overflow leaves an infinity or NaN in the total, and such a total is not used.
 """
 
 from __future__ import annotations

@@ -71,6 +71,14 @@ def _nearest(numbers: Sequence[Fraction]) -> Floats:
         raise Unsuitable("a weight is too large for doubles") from None
 
 
+def _close_to(weight: Term) -> Fraction:
+    """For an irrational weight, as in batch normalisation: a fraction that is off by far less than a double is."""
+    low, high = exact.bounds(weight, 64)
+    if (high - low) * 2**64 > abs(low):
+        raise Unsuitable("a weight cannot be told from zero")
+    return low
+
+
 def _wires(slots: Sequence[Slot]) -> Wires:
     pairs: dict[Stage, list[tuple[int, int]]] = {}
     for place, (source, index) in enumerate(slots):
@@ -113,6 +121,8 @@ class Stages:
             parts = [node.data] if node.op == "variable" else [digests.get(arg, "") for arg in node.args]
             if node.closed:
                 parts = [self.limits[0][index].hex()]
+            elif node.op == "product":
+                parts.sort()
             elif node.op == "linear":
                 numbers = _nearest([*node.data[0], node.data[1]]).tolist()
                 parts = sorted(f"{part}*{number.hex()}" for part, number in zip([*parts, "1"], numbers))
@@ -150,8 +160,11 @@ class Stages:
             return self.inputs, self._names[node.data]
         if node.op == "linear":
             return self._linear(node)
+        if node.op == "product" and any(arg.closed for arg in node.args):
+            other, factor = sorted(node.args, key=lambda arg: arg.closed)
+            return self._sum([self._slots[other]], [_close_to(factor)], Fraction(0))
         if node.op != "select":
-            raise Unsuitable("the claim is not piecewise linear with rational weights")
+            raise Unsuitable("the claim is not piecewise linear")
         args = [self._slots[arg] for arg in node.args]
         if is_truth(node) or not (k := bend(node)):
             return self._add("jump", (source for source, _ in args), args)

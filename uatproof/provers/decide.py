@@ -95,7 +95,7 @@ def _outcome(goal: Goal, only: str | None) -> Outcome:
     work = 400
     if not goal.space.continuous:
         turns = finite.schedule(goal)
-    elif is_algebraic([goal.condition]):
+    elif is_algebraic([goal.condition]) or (piecewise_linear.can_relax(goal) and piecewise_linear.is_large(goal)):
         turns, work = [*piecewise_linear.schedule(goal), ("probe", 1), ("subdivision", 1)], _PROBE_WORK
     else:
         goal, turns = Goal(goal.space, rewritten(goal.condition)), [("probe", 1), ("z3", 0.5), ("subdivision", 3)]

@@ -1,9 +1,9 @@
-"""Which algebraic goals on real inputs suit linear bounds, and whether those or z3 go first."""
+"""Which goals on real inputs suit linear bounds, and whether those or z3 go first."""
 
 from __future__ import annotations
 
 from uatproof.algebra.graph import postorder
-from uatproof.algebra.term import is_truth
+from uatproof.algebra.term import Term, is_truth
 from uatproof.provers.goal import Goal, Schedule
 
 SEARCHES = ("relaxation", "branching")
@@ -11,11 +11,16 @@ SEARCHES = ("relaxation", "branching")
 _FEW_KINKS, _FEW_WEIGHTS, _FEW_INPUTS = 10, 50, 10
 
 
+def _is_affine_by_cases(node: Term) -> bool:
+    is_multiple = node.op == "product" and any(arg.closed for arg in node.args)
+    return node.closed or is_multiple or node.op in ("variable", "linear", "select")
+
+
 def can_relax(goal: Goal) -> bool:
-    """Whether the real variables are bounded, and occur only in sums and selects."""
+    """Whether the real variables are bounded, and the condition is piecewise linear in them."""
     axes, nodes = goal.space.continuous.values(), postorder([goal.condition], lambda node: node.closed)
     is_box = bool(axes) and all(axis.low is not None and axis.high is not None for axis in axes)
-    return is_box and all(node.closed or node.op in ("variable", "linear", "select") for node in nodes)
+    return is_box and all(map(_is_affine_by_cases, nodes))
 
 
 def is_large(goal: Goal) -> bool:
