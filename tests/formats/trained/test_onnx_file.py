@@ -188,7 +188,7 @@ _SQUARES = " ".join(f"t{i + 1} = Mul(t{i}, t{i})" for i in range(60))
         ("t = ReduceMean(x, zero) y = Sub(x, t)", {}, "left open"),
         ("y = Softmax<axis=0>(x)", {}, "left open"),
         ("y = Relu(x)", {"x": "float[99999999,99999999] x"}, "inputs. Prove one"),
-        ("t = ConstantOfShape(huge) y = Add(x, t)", {}, "more than 10,000,000"),
+        ("t = ConstantOfShape(huge) y = Add(x, t)", {}, r"more than [\d,]+ numbers"),
         (f"t0 = Identity(c) {_SQUARES} y = Add(x, t60)", {}, "digits"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) else "",
@@ -201,7 +201,7 @@ def test_refusals(body, options, message, save):
 def test_a_stored_shape_is_checked_before_it_is_allocated():
     built = model("y = Add(x, c)")
     built.graph.initializer[0].dims[:] = [10**9, 10**9]
-    with pytest.raises(InputError, match="more than 10,000,000"):
+    with pytest.raises(InputError, match=r"more than [\d,]+ numbers"):
         read_network(built)
 
 
