@@ -13,18 +13,26 @@ from uatproof import limits
 from uatproof.errors import InputError, quoted, suggestion
 from uatproof.formats.documents import read_json, read_yaml
 from uatproof.formats.formula import read_name
-from uatproof.formats.layer_file import read_layers, write_layers
+from uatproof.formats.layer_file import read_activation, read_layers, write_layers
 from uatproof.formats.net_file import read_net, write_net
 from uatproof.formats.objects import as_formula, as_formulas, as_oracle, comes_from
 from uatproof.formats.table_file import read_table
 from uatproof.formats.trained import kinds as trained
-from uatproof.model.layers import numbered
+from uatproof.formats.written.conventions import Conventions
+from uatproof.model.layers import Z, numbered
 from uatproof.model.network import Network, assemble
 from uatproof.model.specification import Specification, Table
 
 _TABLES = (".csv", ".tsv")
 _FORMULAS = (".net", ".txt", "")
 _LAYERS = {".yaml": read_yaml, ".yml": read_yaml, ".json": read_json}
+_WRITTEN = (".tex", ".md", ".py", ".ipynb", ".m")
+_OTHER_NOTATION = re.compile(
+    r"[$`]|\\(?:begin|frac|sigma|operatorname|text|math|left)"
+    r"|\b[Ww]\w{0,20} ?= ?[-\w.]{0,20}[\[(]|\w\[['\"]|[\^_]\{[(\[]"
+    r"|(?<![\w'])[fgσφ]\("
+)
+"""Signs that a text was never meant as our formulas, so that the other readers have the better error for it."""
 SAVED_ENDINGS = (".net", ".onnx", *_LAYERS)
 
 
@@ -74,35 +82,72 @@ def write_bytes(path: Path, content: bytes) -> None:
             scratch.unlink()
 
 
+def _conventions(activation: Any) -> Conventions:
+    """One activation is for the hidden layers, as it is for trained weights; a threshold is for the output too."""
+    from uatproof.formats.written.activations import levels
+
+    parts = re.split(r",(?![^(]*\))", activation) if isinstance(activation, str) else activation
+    parts = [] if parts is None else parts if isinstance(parts, list | tuple) else [parts]
+    formulas = [read_activation(part, "--activation") for part in parts]
+    return Conventions(activations=(*formulas, Z) if len(formulas) == 1 and not levels(formulas[0]) else (*formulas,))
+
+
+def _is_constant(network: Network) -> bool:
+    """As w1 = 1; w2 = 1; b = -1.5 is, when its weights are taken for units."""
+    return not network.inputs and len(network.units) > 1
+
+
+def _from_text(text: str, source: str, suffix: str, activation: Any) -> Network:
+    """Our own formats come first. Other notations get their turn at what those refuse."""
+    refusal = None
+    if suffix not in _WRITTEN:
+        try:
+            own = read_layers(_LAYERS[suffix](text, source), source) if suffix in _LAYERS else read_net(text, source)
+        except InputError as error:
+            refusal = error
+            if activation is None and (suffix in (".net", *_LAYERS) or not _OTHER_NOTATION.search(text)):
+                raise
+        else:
+            if activation is None or suffix in _LAYERS or not _is_constant(own):
+                trained.refuse_activation(activation, source)
+                return own
+    from uatproof.formats.written.reading import NoAnswer, read_written
+
+    try:
+        return read_written(source, text, suffix, _conventions(activation)).network
+    except NoAnswer as error:
+        raise refusal or error from None
+
+
 def _network_in(path: Path, activation: Any = None) -> Network:
     suffix = path.suffix.lower()
     if suffix in trained.ENDINGS:
         return trained.read_trained_file(path, activation, read_bytes)
-    if suffix in (*_FORMULAS, *_LAYERS):
-        trained.refuse_activation(activation, str(path))
-    if suffix in _FORMULAS:
-        return read_net(_read_text(path), str(path))
-    if suffix in _LAYERS:
-        return read_layers(_LAYERS[suffix](_read_text(path), str(path)), str(path))
+    if suffix in (*_FORMULAS, *_LAYERS, *_WRITTEN):
+        return _from_text(_read_text(path), str(path), suffix, activation)
     read_bytes(path)
-    fix = "A network is a .net, .yaml, .json, .onnx, .safetensors or .npz file, and a table for --equals a .csv file."
+    fix = (
+        "A network is a .net, .yaml, .json, .onnx, .safetensors or .npz file, or is written in a .txt, .tex, .md, .py, "
+        ".ipynb or .m file; and a table for --equals is a .csv file."
+    )
     raise InputError(f"a {quoted(suffix)} file is not a network. {fix}", str(path))
 
 
 def read_network(value: Any, source: str = "the network", activation: Any = None) -> Network:
     """A network from a file, from formulas as text, from layers, from sympy expressions or from a trained model.
 
-    ``activation`` is for bare weights: one for all hidden layers, or one for each layer.
+    ``activation`` is for bare weights and for f(...): one for all hidden layers, or one for each layer.
     """
     if path := _path(value):
         return _network_in(path, activation)
     if trained.is_trained(value):
         return trained.read_trained(value, activation, source)
+    if isinstance(value, str):
+        is_file = "=" not in value and os.path.isfile(value)
+        return _network_in(Path(value), activation) if is_file else _from_text(value, source, "", activation)
     trained.refuse_activation(activation, source)
     if isinstance(value, Network):
         return value
-    if isinstance(value, str):
-        return _network_in(Path(value)) if "=" not in value and os.path.isfile(value) else read_net(value, source)
     parts = value if isinstance(value, list | tuple) else [value]
     if parts and all(comes_from(part, "sympy") for part in parts):
         formulas = as_formulas(value, source)

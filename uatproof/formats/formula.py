@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import pairwise, starmap
 from typing import Any
 
 import lark
@@ -173,7 +174,7 @@ class _Builder:
         return _Part(formula, items[0].start_pos, items[-1].end_pos, rule == "brackets")
 
     def number(self, token: lark.Token) -> Expr:
-        return Number(read_decimal(token.value, self.at(token)))
+        return token.value if isinstance(token.value, Expr) else Number(read_decimal(token.value, self.at(token)))
 
     def name(self, token: lark.Token) -> Expr:
         if token.lower() in NOT_NUMBERS:
@@ -282,26 +283,54 @@ def parse_at(place: Place) -> list[Expr]:
         fault = f"this formula has more than {limits.FORMULA_CHARACTERS:,} characters. Save the network as layers."
         raise InputError(fault, place.source)
     _check_brackets(text, builder)
-    try:
-        parser: Any = _parser().parse_interactive(text)
-        for _ in parser.iter_parse():
-            if len(parser.parser_state.state_stack) > 3 * limits.OPERATION_DEPTH:
-                raise _too_deep(place)
-        formulas = builder.build(parser.feed_eof())
-    except lark.UnexpectedInput as error:
-        token = getattr(error, "token", None)
-        if token is not None and token.type == "$END":
-            fault = (
-                "the formula ends too early. Finish it." if text.strip() else "a formula is missing here. Write one."
-            )
-            raise InputError(fault, builder.place(len(text.rstrip()), len(text))) from None
-        start = error.pos_in_stream or 0
-        word = str(token or text[start])
-        hint = _HINTS.get(word, "Delete it, or put brackets or an operator around it.")
-        raise InputError(f"unexpected {quoted(word)}. {hint}", builder.place(start, start + len(word))) from None
+    parser: Any = _parser().parse_interactive(text)
+    formulas = _parse(parser, parser.lexer_thread.lex(parser.parser_state), builder, place)
     if len(text) > limits.OPERATION_DEPTH:
         check_depth(formulas, place)
     return formulas
+
+
+def _parse(parser: Any, tokens: Iterable[lark.Token], builder: _Builder, place: Place) -> list[Expr]:
+    try:
+        for token in tokens:
+            if len(parser.parser_state.state_stack) > 3 * limits.OPERATION_DEPTH:
+                raise _too_deep(place)
+            parser.feed_token(token)
+        return builder.build(parser.feed_eof())
+    except lark.UnexpectedInput as error:
+        found = getattr(error, "token", None)
+        if found is not None and found.type == "$END":
+            text = place.content.rstrip()
+            fault = "the formula ends too early. Finish it." if text else "a formula is missing here. Write one."
+            raise InputError(fault, replace(place, start=place.start + len(text))) from None
+        start = error.pos_in_stream or 0
+        raise _unexpected(str(found or builder.text[start]), builder, start) from None
+
+
+def _unexpected(word: str, builder: _Builder, start: int) -> InputError:
+    hint = _HINTS.get(word, "Delete it, or put brackets or an operator around it.")
+    return InputError(f"unexpected {quoted(word)}. {hint}", builder.place(start, start + len(word)))
+
+
+@lru_cache(maxsize=100)
+def _terminal(symbol: str) -> str | None:
+    operators = (t for t in _parser().terminals if t.name not in ("NAME", "CALL", "NUMBER", "COMMA"))
+    return next((t.name for t in operators if re.fullmatch(t.pattern.to_regexp(), symbol)), None)
+
+
+def parse_pieces(pieces: Iterable[tuple[Expr | str, int, int]], place: Place) -> Expr:
+    """One formula that another notation has cut into operands and operators, each with its span in ``place.text``."""
+    builder = _Builder(whole_of(place.text, place.source))
+
+    def token(piece: Expr | str, start: int, end: int) -> lark.Token:
+        kind = _terminal(piece) if isinstance(piece, str) else "NUMBER"
+        if kind is None:
+            raise _unexpected(str(piece), builder, start)
+        made = lark.Token(kind, piece if isinstance(piece, str) else place.text[start:end], start, end_pos=end)
+        made.value = piece
+        return made
+
+    return _parse(_parser().parse_interactive(), starmap(token, pieces), builder, place)[0]
 
 
 def parse_one_at(place: Place) -> Expr:

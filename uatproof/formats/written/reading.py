@@ -3,18 +3,34 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
-from uatproof.errors import InputError
+import numpy as np
+
+from uatproof.algebra.graph import postorder
+from uatproof.errors import InputError, listed
 from uatproof.formats.documents import read_json, read_yaml
-from uatproof.formats.layer_file import activation_text, read_layers
-from uatproof.formats.net_file import read_net
+from uatproof.formats.written.assembly import Assembly
 from uatproof.formats.written.conventions import Conventions
-from uatproof.model.network import Network
+from uatproof.formats.written.data import layer_network, named_weights
+from uatproof.formats.written.parts import stretches
+from uatproof.formats.written.sheet import Grid, Known, NoAnswer, Reference, Sheet
+from uatproof.formats.written.sources import MOST_CHARACTERS, read_sheet
+from uatproof.model.expression import Expr
+from uatproof.model.functions import CONSTANTS
+from uatproof.model.layers import numbered
+from uatproof.model.network import Network, check_input_count, natural_order
 
+__all__ = ["NoAnswer", "Reading", "read_answer", "read_written"]
 
-class NoAnswer(InputError):
-    """The file holds nothing that looks like an answer."""
+_DATA = {".yaml": read_yaml, ".yml": read_yaml, ".json": read_json}
+_FOR_A_PERSON = {
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".heic", ".tif", ".tiff", ".bmp", ".webp", ".svg"), "an image"),
+    **dict.fromkeys((".doc", ".docx", ".odt", ".rtf", ".pages"), "a word processor's file"),
+    ".pdf": "a PDF",
+}
 
 
 @dataclass(frozen=True)
@@ -25,16 +41,80 @@ class Reading:
 
 
 def read_answer(name: str, content: bytes, conventions: Conventions) -> Reading:
+    """Raises InputError for what is ambiguous or unreadable, and NoAnswer if nothing looks like an answer."""
+    suffix = PurePosixPath(name).suffix.lower()
+    if kind := _FOR_A_PERSON.get(".pdf" if content.startswith(b"%PDF") else suffix):
+        raise InputError(f"it is {kind}, so a person must read it.", name)
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError("it is not text, so a person must read it.", name) from None
-    if name.endswith((".yaml", ".yml", ".json")):
-        return Reading(read_layers((read_json if name.endswith(".json") else read_yaml)(text, name), name))
-    if "=" not in text:
-        raise NoAnswer("it holds no answer.", name)
-    if conventions.activations:
-        text = re.sub(r"\b[fg]\(", activation_text(conventions.activations[0]) + "(", text)
-    if conventions.inputs:
-        text += f"\ninputs: {', '.join(conventions.inputs)}"
-    return Reading(read_net(text, name))
+        raise InputError("it is not UTF-8 text, so a person must read it. Or save it as UTF-8.", name) from None
+    return read_written(name, text, suffix, conventions)
+
+
+def read_written(source: str, text: str, suffix: str, conventions: Conventions) -> Reading:
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text, so a person must read it. Or save it as UTF-8.", source)
+    text = re.sub("\r\n?|[\v\f\x85\u2028\u2029]", "\n", text).replace("\u200b", "")
+    try:
+        if suffix in _DATA:
+            return _from_data(source, text, suffix, conventions)
+        return _assembled(read_sheet(source, text, suffix, conventions), conventions)
+    except RecursionError:
+        raise InputError("it is nested too deeply. Name the inner parts as units.", source) from None
+
+
+def _from_data(source: str, text: str, suffix: str, conventions: Conventions) -> Reading:
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"it has more than {MOST_CHARACTERS:,} characters. Keep only the answer.", source)
+    content, part = _DATA[suffix](text, source), (conventions.part or "").lower()
+    if part and isinstance(content, Mapping) and isinstance(content.get(part), Mapping):
+        content = content[part]
+    else:
+        stretches(source, "=", conventions)
+    if isinstance(content, list) or (isinstance(content, Mapping) and "layers" in content):
+        notes: list[str] = []
+        return Reading(layer_network(content, source, conventions, notes), tuple(dict.fromkeys(notes)))
+    return _assembled(named_weights(content if isinstance(content, Mapping) else {}, source), conventions)
+
+
+def _possible_inputs(sheet: Sheet) -> Iterator[tuple[str, ...]]:
+    """Where no problem names the inputs: x1 to the highest one, or as many as x may have, or the undefined names."""
+    nodes = postorder(a.value for a in sheet.assignments if isinstance(a.value, Expr))
+    stems = {assignment.label.stem for assignment in sheet.assignments}
+    labels = {node.label for node in nodes if isinstance(node, Reference)}
+    count = max((label.path[0] for label in labels if label.stem in ("x", "X") and len(label.path) == 1), default=0)
+    check_input_count(count, sheet.source)
+    if count:
+        yield tuple(f"x{i + 1}" for i in range(count))
+    elif any(label.stem in ("x", "X") for label in labels):
+        sizes = {size for node in nodes if isinstance(node, Known) for size in np.shape(node.value)}
+        sizes |= {size for n in nodes if isinstance(n, Grid) for size in (n.columns, len(n.args) // n.columns)}
+        yield from (tuple(numbered("x", size)) for size in sorted(sizes | {1})[:6])
+    else:
+        is_plain = not any(isinstance(node, Grid | Known) for node in nodes)
+        free = {str(label) for label in labels if label.stem not in stems and is_plain} - CONSTANTS.keys()
+        yield tuple(sorted(free, key=natural_order))
+
+
+def _assembled(sheet: Sheet, conventions: Conventions) -> Reading:
+    declared = {kind: tuple(name.name for name in names) for kind, names in sheet.declarations.items()}
+    if not conventions.inputs:
+        conventions = replace(conventions, parameters=declared.get("parameters", conventions.parameters))
+        options = [declared["inputs"]] if "inputs" in declared else list(_possible_inputs(sheet))
+    else:
+        options = [conventions.inputs]
+    readings, errors = [], []
+    for inputs in options:
+        try:
+            assembly = Assembly(sheet, replace(conventions, inputs=inputs))
+            readings.append(Reading(assembly.network(), tuple(dict.fromkeys([*sheet.notes, *assembly.notes]))))
+        except InputError as error:
+            errors.append(error)
+    if not readings:
+        raise next((error for error in errors if "--activation" in str(error)), errors[-1])
+    plainest = [reading for reading in readings if len(reading.notes) == min(len(r.notes) for r in readings)]
+    if len(plainest) > 1:
+        counts = listed(str(len(reading.network.inputs)) for reading in plainest)
+        raise InputError(f"x could have {counts} entries. Add a line such as 'inputs: x1, x2'.", sheet.source)
+    return plainest[0]

@@ -1,0 +1,1 @@
+"""Answers in code, which is read and never run."""

@@ -1,0 +1,281 @@
+"""Finds the one stack of layers that bare weights form. Where names and shapes allow two, it refuses."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain, groupby, islice, pairwise, permutations, product
+from typing import NamedTuple
+
+from uatproof.errors import InputError, Place, listed
+from uatproof.formats.trained.scalars import ONE, ZERO
+from uatproof.formats.written.activations import Meanings, levels
+from uatproof.formats.written.arrays import (
+    Array,
+    Fault,
+    Value,
+    as_matrix,
+    each,
+    entries,
+    gather,
+    multiply,
+    shape_of,
+    size_of,
+    size_text,
+    squeezed,
+)
+from uatproof.formats.written.conventions import Conventions
+from uatproof.formats.written.labels import FIRST, LAST, Label, Role
+from uatproof.formats.written.sheet import Sheet
+from uatproof.model.layers import Layer
+
+_MOST_LAYOUTS = 2_000
+_RENAME = "Name them W1, b1, W2, b2, ..., with one row of W and one entry of b for each unit."
+
+
+@dataclass(frozen=True)
+class Block:
+    """A named array: as it was written, or all the weights or biases of a layer."""
+
+    label: Label
+    role: Role
+    value: Value
+    place: Place
+    fixed: str | None = None
+    """The orientation, if the way in which it was written settles that."""
+    number: int | None = None
+    """The layer's, where the name gives it."""
+    by_units: bool = False
+    """Whether it was gathered from names whose first index was taken for a unit."""
+
+
+def _whole(label: Label, members: Sequence[Block], number: int | None = None) -> Block:
+    """The block of which these are the entries or the rows."""
+    first = members[0]
+    if len(members) == 1 and first.label == label:
+        return replace(first, number=number)
+    value, starts = gather(label, {member.label.path[len(label.path) :]: member.value for member in members})
+    # An index 0 along just one axis is the bias input, so that axis counts the sources.
+    fixed = {(0, 1): "xW+b", (1, 0): "Wx+b"}.get(tuple(starts))  # type: ignore[arg-type]
+    fixed = "Wx+b" if len(starts) < len(shape_of(value)) and starts else fixed
+    return Block(label, first.role, value, first.place, fixed, number, not label.path)
+
+
+def _split_by(members: Sequence[Block], key: Callable[[Block], int]) -> list[list[Block]]:
+    return [list(group) for _, group in groupby(sorted(members, key=key), key)]
+
+
+def _readings(members: list[Block], outputs: int) -> list[list[list[Block]]]:
+    """The ways in which the arrays with one stem may form runs of layers. The first index is a layer or a unit."""
+    stem = members[0].label.up_to(0)
+    bare = [[member] for member in members if not member.label.path]
+    indexed = [member for member in members if member.label.path]
+    if not indexed:
+        return [bare]
+    found, faults = [], []
+    units = _split_by(indexed, lambda member: member.label.path[0])
+    is_matrix = all(len(m.label.path) == 2 and not m.label.layered and m.role.kind == "weights" for m in indexed)
+    try:
+        if not is_matrix or any(size_of(member.value) > 1 for member in indexed):  # w_12 is no weight of a layer 1.
+            found.append([*bare, [_whole(g[0].label.up_to(1), g, g[0].label.path[0]) for g in units]])
+    except Fault as fault:
+        faults.append(fault)
+    if not any(member.label.layered or len(shape_of(squeezed(member.value))) > 1 for member in indexed):
+        try:
+            found.append([*bare, *([_whole(stem, g)] for g in _split_by(indexed, lambda m: len(m.label.path)))])
+        except Fault as fault:
+            faults.append(fault)
+        if len(units) > outputs + 1 and not bare:  # The units are numbered right through, with the outputs last.
+            with suppress(Fault):
+                found.append([[_units(units[:-outputs]), _units(units[-outputs:])]])
+    if not found:
+        raise InputError(str(faults[-1]), members[0].place)
+    return found
+
+
+def _units(groups: list[list[Block]]) -> Block:
+    rows = [_whole(group[0].label.up_to(1), group) for group in groups]
+    stem = rows[0].label.up_to(0)
+    return _whole(stem, [replace(row, label=stem.at(i + 1)) for i, row in enumerate(rows)])
+
+
+def _orders(blocks: Sequence[Block], outputs: int) -> Iterator[list[Block]]:
+    """Every sequence of layers that the names allow."""
+    families = defaultdict(list)
+    for block in blocks:
+        families[block.label.stem].append(block)
+    for choice in product(*(_readings(members, outputs) for members in families.values())):
+        runs = [run for reading in choice for run in reading]
+        for order in permutations(runs) if len(runs) < 6 else ():
+            positions = [run[0].role.position for run in order]
+            if positions == sorted(positions):
+                yield list(chain.from_iterable(order))
+
+
+def _belongs(bias: Block, index: int, layers: Sequence[Block]) -> bool:
+    """Whether nothing in the names forbids this to be the bias of the layer."""
+    layer, is_last = layers[index], index == len(layers) - 1
+    if bias.role.tag != layer.role.tag and bias.role.tag in {other.role.tag for other in layers} - {""}:
+        return False
+    if bias.role.position == (FIRST if is_last else LAST) and len(layers) > 1:
+        return False
+    numbers = [other.number for other in layers]
+    if bias.number is None:
+        return layer.number is None or not bias.by_units
+    return bias.number == (layer.number if bias.number in numbers else index + 1)
+
+
+def _pairings(layers: Sequence[Block], biases: Sequence[Block]) -> Iterator[list[Block | None]]:
+    """The biases, in their order, on the layers."""
+    partial: list[list[Block | None]] = [[]]
+    for bias in biases:
+        partial = [
+            [*done, *[None] * (index - len(done)), bias]
+            for done in partial[:_MOST_LAYOUTS]
+            for index in range(len(done), len(layers))
+            if _belongs(bias, index, layers)
+        ]
+    return ([*done, *[None] * (len(layers) - len(done))] for done in partial)
+
+
+class _Layout(NamedTuple):
+    rank: tuple[bool, ...]
+    matrices: list[Array]
+    biases: list[list[object]]
+    notes: list[str]
+    unbiased: list[int]
+
+
+class Stacker:
+    def __init__(self, sheet: Sheet, conventions: Conventions, meanings: Meanings, bias_input: Fraction = ONE) -> None:
+        self._sheet, self._conventions, self._meanings, self._bias_input = sheet, conventions, meanings, bias_input
+
+    def layers(self, blocks: Sequence[Block], notes: list[str]) -> list[Layer]:
+        weights = [block for block in blocks if block.role.kind == "weights"]
+        biases = [block for block in blocks if block.role.kind != "weights"]
+        shapes = listed(f"{block.label} ({size_text(block.value)})" for block in blocks)
+        if not weights:
+            raise InputError(f"there are biases, but no weights: {shapes}. {_RENAME}", blocks[0].place)
+        try:
+            self._meanings.of_layer(1)
+        except Fault as error:
+            raise InputError(str(error), self._sheet.source) from None
+        layouts = list(self._layouts(weights, biases))
+        if not layouts:
+            inputs = f" on {listed(self._conventions.inputs)}" if self._conventions.inputs else ""
+            raise InputError(f"these do not form layers{inputs}: {shapes}. {_RENAME}", blocks[0].place)
+        best = min(layout.rank for layout in layouts)
+        layouts = [layout for layout in layouts if layout.rank == best]
+        first = layouts[0]
+        if any(self._content(layout) != self._content(first) for layout in layouts[1:]):
+            raise InputError(f"these form layers in more than one way: {shapes}. {_RENAME}", blocks[0].place)
+        activations = [self._meanings.of_layer(i + 1, len(first.matrices)) for i in range(len(first.matrices))]
+        for i in first.unbiased:
+            if levels(activations[i]) or self._sheet.loose:
+                fault = f"layer {i + 1} has no bias, and no threshold. Give one, even if it is 0."
+                raise InputError(fault, self._sheet.loose[0] if self._sheet.loose else blocks[0].place)
+            notes.append(f"Layer {i + 1} has no bias, so 0 was taken.")
+        notes += first.notes
+        return [Layer(w.tolist(), b, f) for w, b, f in zip(first.matrices, first.biases, activations)]  # type: ignore[arg-type]
+
+    @staticmethod
+    def _content(layout: _Layout) -> object:
+        return [matrix.tolist() for matrix in layout.matrices], layout.biases
+
+    def _layouts(self, weights: list[Block], biases: list[Block]) -> Iterator[_Layout]:
+        outputs = self._conventions.outputs or 1
+        bias_orders = list(islice(_orders(biases, outputs), _MOST_LAYOUTS))
+        candidates = (
+            (layers, paired, as_column)
+            for layers in _orders(weights, outputs)
+            if self._is_unbroken([layer.number for layer in layers])
+            for order in bias_orders
+            for paired in _pairings(layers, order)
+            for as_column in ((False, True) if None in paired else (False,))
+        )
+        for count, (layers, paired, as_column) in enumerate(candidates):
+            if count > _MOST_LAYOUTS:
+                raise InputError(f"the names do not give the order of the layers. {_RENAME}", weights[0].place)
+            extra = as_column and paired[0] is None
+            widths = {size - extra for size in as_matrix(layers[0].value).shape}
+            for width in [len(self._conventions.inputs)] if self._conventions.inputs else sorted(widths - {0}):
+                if layout := self._fit(layers, paired, as_column, width):
+                    yield layout
+
+    @staticmethod
+    def _is_unbroken(numbers: list[int | None]) -> bool:
+        """Layers may be counted from 0, 1 or, where the inputs are the first, 2. A lone W2 lacks its W1."""
+        known = [(number, i) for i, number in enumerate(numbers) if number is not None]
+        steps = [b - a for (a, _), (b, _) in pairwise(known)]
+        return not known or (set(steps) <= {1} and known[0][0] - known[0][1] <= 1 + bool(steps))
+
+    def _fit(self, layers: list[Block], paired: list[Block | None], as_column: bool, width: int) -> _Layout | None:
+        layout, widths, against = _Layout((), [], [], [], []), [width], list[bool]()
+        for i, (layer, bias) in enumerate(zip(layers, paired)):
+            extra = as_column and bias is None
+            matrix = self._oriented(layer, widths[-1] + extra, layout.notes, against)
+            offsets = None if matrix is None else self._offsets(bias, len(matrix), layout.notes)
+            if matrix is None or offsets is None:
+                return None
+            if extra:
+                last = self._sheet.bias_is_last
+                offsets = [multiply(self._bias_input, entry) for entry in matrix[:, -last]]
+                matrix = matrix[:, :-1] if last else matrix[:, 1:]
+                side = "last" if last else "first"
+                layout.notes.append(f"The {side} weight of each unit in {layer.label} was read as its bias.")
+            elif bias is None:
+                layout.unbiased.append(i)
+            layout.matrices.append(matrix)
+            layout.biases.append(offsets)
+            widths.append(len(matrix))
+        return layout._replace(rank=self._rank(widths, layout, any(against)))
+
+    def _rank(self, widths: list[int], layout: _Layout, against: bool) -> tuple[bool, ...]:
+        """Less is better. Only what the problem says ranks one layout above another."""
+        given, count = self._conventions, len(layout.matrices)
+        lacks_threshold = bool(given.inputs or count > 1) and any(
+            levels(self._meanings.of_layer(i + 1, count)) for i in layout.unbiased
+        )
+        return (
+            widths[-1] != (given.outputs or 1),
+            given.shape is not None and tuple(widths) != given.shape,
+            lacks_threshold,
+            against and not given.inputs,
+        )
+
+    def _oriented(self, layer: Block, width: int, notes: list[str], against: list[bool]) -> Array | None:
+        """The matrix with one row for each unit, if it can take this many sources."""
+        matrix = as_matrix(squeezed(layer.value))
+        if matrix.ndim > 2 or width not in matrix.shape:
+            return None
+        if 1 in matrix.shape:
+            return matrix if matrix.shape[1] == width else matrix.T
+        fitting = {way for way, size in zip(("xW+b", "Wx+b"), matrix.shape) if size == width}
+        used = {layer.fixed} if layer.fixed else self._sheet.uses_of(layer.label) & fitting
+        if layer.fixed and layer.fixed not in fitting:
+            return None
+        if len(used) > 1:
+            raise InputError(f"the formulas use {layer.label} both as Wx and as xW. Keep to one.", layer.place)
+        usual = self._conventions.orientation
+        [way] = used or (fitting if len(fitting) == 1 else [usual])
+        against.append(not used and way != usual)
+        if way != usual:
+            cause = "the way it is written" if used else "its shape"
+            notes.append(f"{layer.label} was read as {way[:2]}, because of {cause}.")
+        return matrix if way == "Wx+b" else matrix.T
+
+    def _offsets(self, bias: Block | None, units: int, notes: list[str]) -> list[object] | None:
+        if bias is None or entries(bias.value) == [0]:
+            return [ZERO] * units
+        if size_of(bias.value) != units or len(shape_of(squeezed(bias.value))) > 1:
+            return None
+        signs = self._sheet.uses_of(bias.label) & {"+", "-"}
+        if len(signs) > 1:
+            raise InputError(f"the formulas both add and subtract {bias.label}. Keep to one.", bias.place)
+        if signs == {"+"} or (not signs and bias.role.kind == "bias"):
+            return entries(bias.value)
+        notes.append(f"{bias.label} was read as a threshold, and so is subtracted.")
+        return entries(each(multiply, -ONE, bias.value))
