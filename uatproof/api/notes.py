@@ -15,7 +15,7 @@ from uatproof.api.outputs import write_steps
 from uatproof.api.pages import Shown
 from uatproof.api.scripts import ScriptRun
 from uatproof.api.statements import Illustration, Statement
-from uatproof.formats.files import _read_text
+from uatproof.formats.files import read_text
 from uatproof.render.derivation.findings import explained
 from uatproof.render.typesetting.prose import prose
 from uatproof.render.typesetting.steps import Drawing, Heading, Items, Paragraph, Picture, Step, say, words
@@ -51,7 +51,7 @@ def _read_script(path: Path) -> _Script:
 def _outline(folder: Path) -> tuple[str, dict[Path, str]]:
     """From the folder's README.md: its title, and each script that it links to with the heading that it is under."""
     title, heading, chapters = "", "", dict[Path, str]()
-    for line in _read_text(folder / "README.md").splitlines() if (folder / "README.md").is_file() else ():
+    for line in read_text(folder / "README.md").splitlines() if (folder / "README.md").is_file() else ():
         if line.startswith("# "):
             title = title or line[2:]
         heading = line[3:] if line.startswith("## ") else heading

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from uatproof.formats.documents import read_yaml
-from uatproof.formats.files import _read_text
+from uatproof.formats.files import read_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +24,7 @@ def style_of(style: Any) -> Style:
     from uatproof.render.typesetting.style import read_style
 
     if isinstance(style, str | os.PathLike):
-        return read_style(read_yaml(_read_text(Path(style)), str(style)), str(style))
+        return read_style(read_yaml(read_text(Path(style)), str(style)), str(style))
     return read_style({} if style is None else style, "--style")
 
 

@@ -62,7 +62,7 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return re.sub(r"\r\n?", "\n", read_bytes(path).decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -124,7 +124,7 @@ def _network_in(path: Path, activation: Any = None) -> Network:
     if suffix in trained.ENDINGS:
         return trained.read_trained_file(path, activation, read_bytes)
     if suffix in (*_FORMULAS, *_LAYERS, *_WRITTEN):
-        return _from_text(_read_text(path), str(path), suffix, activation)
+        return _from_text(read_text(path), str(path), suffix, activation)
     read_bytes(path)
     fix = (
         "A network is a .net, .yaml, .json, .onnx, .safetensors or .npz file, or is written in a .txt, .tex, .md, .py, "
@@ -173,7 +173,7 @@ def read_specification(value: Any, option: str) -> Specification:
     if isinstance(value, Network | Table):
         return value
     if path := _path(value):
-        return read_table(_read_text(path), str(path)) if path.suffix.lower() in _TABLES else _network_in(path)
+        return read_table(read_text(path), str(path)) if path.suffix.lower() in _TABLES else _network_in(path)
     if isinstance(value, str) and (";" in value or "\n" in value.strip()) and re.search(r"(?<![<>=!])=(?!=)", value):
         return read_net(value, "the second network")
     if trained.is_trained(value):
