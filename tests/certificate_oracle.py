@@ -247,7 +247,7 @@ class Judge:
             return sympy.Matrix(rows).rank() > sympy.Matrix(rows)[:, : 1 + len(self.inputs)].rank()
         for values in self.everywhere():
             for i, terms in enumerate(self.evidence.get("polynomials", ())):
-                powers = [math.prod(values[x] ** k for x, k in zip(self.inputs, e)) for e, _ in terms]
+                powers = [math.prod(values[x] ** k for x, k in e.items()) for e, _ in terms]
                 z = _dot([values.of(c) for _, c in terms], [Fraction(1) * p for p in powers])
                 z = Values({**values, "z": z}).of(self.evidence["activations"][i]) if self.claim["to_unit"] else z
                 if _order(z, self.outputs(values)[i]):

@@ -11,6 +11,10 @@ POINTS, EVALUATION, IDENTITY, CVC5 = "given points", "every point", "polynomial 
 SPLITS, BOXES = "Farkas", "mpmath"
 SQUARES = "h0 = x1 + x2 + x3 + 1;" + "".join(f"h{i + 1} = h{i}^2 + x1;" for i in range(40))
 A, B, C = sympy.MatrixSymbol("A", 2, 3), sympy.MatrixSymbol("B", 1, 2), sympy.MatrixSymbol("c", 2, 1)
+WIDE = [
+    ([[(3 * i + 5 * j) % 7 - 3 for j in range(3)] for i in range(14)], [i % 3 - 1 for i in range(14)], "relu"),
+    ([[(-1) ** i for i in range(14)]], [0], "identity"),
+]
 
 CLAIMS = {
     "finite": ("check", XOR, {"equals": "x1 xor x2"}, "proved", EVALUATION),
@@ -31,6 +35,21 @@ CLAIMS = {
         "check",
         "y = x1/x2",
         {"satisfies": "y <= 1", "on": "reals", "where": "0 < x2 and x1 <= x2"},
+        "proved",
+        CVC5,
+    ),
+    "linear-bounds": ("check", WIDE, {"satisfies": "y < 16", "on": "[-1,1]"}, "proved", "linear bounds"),
+    "slanted": (
+        "bound",
+        "y = step(x1 + x2 - 1)",
+        {"target": "sin(x1) step(x1 + x2 - 1)", "on": "[0,1]", "at_most": 1.01},
+        "proved",
+        BOXES,
+    ),
+    "parameters": (
+        "check",
+        "parameters: a; y = relu(a x)",
+        {"equals": "a relu(x)", "on": "reals", "where": "a > 0"},
         "proved",
         CVC5,
     ),

@@ -89,16 +89,16 @@ def collapse(claim: Collapse, proved: bool, support: Support) -> Steps:
     if support.polynomials is None and not claim.to_unit:
         yield from _of_degree(scope, given(support.degree, "degree"), given(support.points, "points"))
         return
-    polynomials, inputs = given(support.polynomials, "polynomials"), list(map(scope.space.variable, network.inputs))
+    polynomials = given(support.polynomials, "polynomials")
     require(len(polynomials) == len(scope.values), "there is not one polynomial for each output")
-    if any(sum(exponents) > 1 for polynomial in polynomials for exponents in polynomial):
+    if any(sum(k for _, k in monomial) > 1 for polynomial in polynomials for monomial in polynomial):
         is_polynomial = None not in degree_bounds(scope.values, network.inputs)
         require(is_polynomial and not claim.to_unit, "the polynomials are not affine")
     coefficients = [c for polynomial in polynomials for c in polynomial.values()]
     require(all(exact.sign(c) for c in scope.lowering.values(coefficients) if c.closed), "a coefficient is 0")
     exist, forms = [scope.lowering.defined(coefficients)], []
     for polynomial in polynomials:
-        monomials = (math.prod((x**k for x, k in zip(inputs, exponents) if k), start=ONE) for exponents in polynomial)
+        monomials = (math.prod((scope.space.variable(x) ** k for x, k in powers), start=ONE) for powers in polynomial)
         forms.append(total(c * m for c, m in zip(scope.lowering.values(list(polynomial.values())), monomials)))
     if claim.to_unit:
         activations = given(support.activations, "activations")

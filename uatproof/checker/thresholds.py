@@ -12,9 +12,10 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Point
 from uatproof.algebra.logic import all_of, compare, negation
 from uatproof.algebra.term import ZERO, Real, Term, select, total
-from uatproof.checker.failures import given, require
+from uatproof.checker.failures import Unchecked, given, require
 from uatproof.checker.goals import Goal, Scope, Steps, check_stands_in
 from uatproof.checker.shapes import weighted_sum
+from uatproof.clock import tick
 from uatproof.model.certificate import Support
 from uatproof.model.claim import Fewest
 from uatproof.model.domain import REALS, Axis, Space, integers
@@ -22,6 +23,8 @@ from uatproof.model.expression import Call, Name, Sum
 from uatproof.model.network import Network
 
 Row = tuple[list[Real], bool]
+
+_MOST_PRODUCTS = 200_000
 
 
 def _check_shape(network: Network, claim: Fewest) -> None:
@@ -50,7 +53,8 @@ def _farkas(rows: Sequence[Row], multipliers: Sequence[Real]) -> None:
 def _too_few(rows: Sequence[Row], hidden: int, limit: int | None) -> Goal:
     """No weights get all the rows right with so many hidden units; nor with fewer, since spare ones do no harm."""
     inputs = len(rows[0][0]) if rows else 0
-    require(hidden * (1 + inputs) * (1 + len(rows)) <= limits.WEIGHTS, "there are too many units and rows")
+    if hidden * (1 + inputs) * (1 + len(rows)) > _MOST_PRODUCTS:
+        raise Unchecked("there are too many units and rows for a solver")
     gates = [[f"w {j} {i}" for i in range(inputs if j < hidden or not hidden else hidden)] for j in range(hidden + 1)]
     axes: dict[str, Axis] = {w: REALS if limit is None else integers(-limit, limit) for gate in gates for w in gate}
     space = Space(axes | {f"b {j}": REALS for j in range(hidden + 1)})
@@ -63,6 +67,7 @@ def _too_few(rows: Sequence[Row], hidden: int, limit: int | None) -> Goal:
     outgoing = list(map(space.variable, gates[-1])) if hidden else []
     demands = [compare(a, ">=", b) for a, b in pairwise([*outgoing, ZERO])]
     for point, on in rows:
+        tick()
         parts = [select(sum_of(j, point), 0, v, v) for j, v in enumerate(outgoing)]
         z = total([*parts, space.variable(f"b {hidden}")]) if hidden else sum_of(0, point)
         demands.append(compare(z, ">=" if on else "<", 0))

@@ -39,7 +39,7 @@ def _listing(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def _write_polynomial(polynomial: Coefficients) -> list[Any]:
-    return [[list(exponents), values.write_formula(c)] for exponents, c in polynomial.items()]
+    return [[dict(monomial), values.write_formula(c)] for monomial, c in polynomial.items()]
 
 
 _WRITERS: dict[str, Callable[[Any], Any]] = {
@@ -58,12 +58,19 @@ _WRITERS: dict[str, Callable[[Any], Any]] = {
 
 
 def _readers(inputs: Sequence[str], parameters: Sequence[str]) -> dict[str, Callable[[Any], Any]]:
+    place = {name: i for i, name in enumerate(inputs)}
+
     def listing(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
         return lambda value: each(read, value)
 
+    def monomial(value: Any) -> tuple[tuple[str, int], ...]:
+        if not typed(value, dict).keys() <= place.keys():
+            raise InputError("a monomial has a name that is no input.")
+        return tuple((name, read_count(value[name], 1)) for name in sorted(value, key=place.__getitem__))
+
     def polynomial(value: Any) -> Coefficients:
         terms = each(lambda term: each(lambda part: part, term, 2), value)
-        found = {tuple(each(read_count, e, len(inputs))): values.read_formula(c, parameters) for e, c in terms}
+        found = {monomial(powers): values.read_formula(c, parameters) for powers, c in terms}
         if len(found) < len(terms):
             raise InputError("a polynomial lists a monomial twice.")
         return found

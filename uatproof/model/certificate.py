@@ -16,8 +16,8 @@ from uatproof.model.network import Network
 
 Proof = Mapping[str, Any]
 """How one goal is shown. Its "by" names the kind of proof."""
-Coefficients = Mapping[tuple[int, ...], Expr]
-"""A polynomial: for the exponents of the inputs, a formula in the parameters."""
+Coefficients = Mapping[tuple[tuple[str, int], ...], Expr]
+"""A polynomial: for each monomial, as inputs with positive exponents, a formula in the parameters."""
 
 OMISSIONS = {
     "hole": "the error has a hole that was filled with its limit",

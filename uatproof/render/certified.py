@@ -91,9 +91,8 @@ class _Words:
 
     def polynomial(self, polynomial: Coefficients) -> Expr:
         parts, weights = [], []
-        for exponents, c in polynomial.items():
-            powers = zip(map(Name, self.setting.network.inputs), exponents)
-            factors = [x if k == 1 else Call("^", (x, Number(Fraction(k)))) for x, k in powers if k]
+        for powers, c in polynomial.items():
+            factors = [Name(x) if k == 1 else Call("^", (Name(x), Number(Fraction(k)))) for x, k in powers]
             weight = c.value if factors and isinstance(c, Number) else Fraction(1)
             product, *rest = factors if factors and isinstance(c, Number) else [c, *factors]
             for factor in rest:
@@ -127,7 +126,7 @@ class _Words:
         if claim.to_unit:
             forms = [bind([f], {"z": z})[0] for f, z in zip(support.activations or (), forms)]
         self.lines += _some([*zip(network.outputs, forms)], lambda pair: f"{pair[0].name} = {self.text(pair[1])}")
-        degrees = [sum(exponents) for polynomial in support.polynomials or () for exponents in polynomial]
+        degrees = [sum(k for _, k in powers) for polynomial in support.polynomials or () for powers in polynomial]
         degree = (support.degree or 0) if support.polynomials is None else max(degrees, default=0)
         # At special values of the parameters, or on a finite domain, a lower degree may do.
         at_most = "at most " if network.parameters or self.setting.space.free else ""

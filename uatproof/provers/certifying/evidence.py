@@ -85,8 +85,11 @@ def _separated(claim: Separation, found: Separated) -> Support:
     return Support(points=[one.point for one in found.pair]) if found.pair else Support(witness=_witness(claim.setting))
 
 
-def _coefficients(polynomials: Sequence[Monomials]) -> list[Coefficients]:
-    return [{exponents: formula_of(c) for exponents, c in polynomial.items()} for polynomial in polynomials]
+def _coefficients(polynomials: Sequence[Monomials], inputs: Sequence[str]) -> list[Coefficients]:
+    return [
+        {tuple((x, k) for x, k in zip(inputs, exponents) if k): formula_of(c) for exponents, c in polynomial.items()}
+        for polynomial in polynomials
+    ]
 
 
 def _cancelling(points: Sequence[Point], collinear: bool) -> list[Real]:
@@ -109,9 +112,9 @@ def _collapsed(claim: Collapse, found: Collapsed) -> Support:
         return Support(points=points, multipliers=_cancelling(points, found.collinear))
     if claim.to_unit:
         activations, forms = zip(*found.last_layer or ())
-        return Support(polynomials=_coefficients(forms), activations=activations)
+        return Support(polynomials=_coefficients(forms, claim.setting.names), activations=activations)
     if found.polynomials is not None:
-        return Support(polynomials=_coefficients(found.polynomials))
+        return Support(polynomials=_coefficients(found.polynomials, claim.setting.names))
     chance = random.Random(0)
     return Support(degree=found.degree, points=[{x: Fraction(chance.randrange(PRIME)) for x in claim.setting.names}])
 
@@ -126,6 +129,8 @@ def _far_point(claim: Approximation, found: Bounded, level: Real, strict: bool) 
             whole = dict(zip(scope.space.tabled, row))
             if whole | point == point | whole and Goal(scope.space, condition).fails_at(whole | point):
                 return point
+    if found.at in found.holes or found.seams:
+        raise Unwritable("hole")
     return _counterexample(scope.space, condition, claim.setting.names)
 
 
