@@ -131,7 +131,7 @@ def test_the_largest_credit_that_applies_is_given():
 
 def test_hints_that_run_out_of_time_change_no_status(monkeypatch):
     monkeypatch.setattr(judging, "HINT_SECONDS", 0)
-    part = marked(SHAPED, HIDDEN + "; y = step(h1 - h2 - 0.5)")
+    part = marked(SHAPED + "where: x1 <= x2", HIDDEN + "; y = step(h1 - h2 - 0.5)")
     assert (part.status, part.hints) == ("wrong", ()) and "Time ran out" in part.notes[-1] and part.failure
 
 

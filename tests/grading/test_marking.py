@@ -4,14 +4,21 @@ import pickle
 from fractions import Fraction
 
 import pytest
-from homework import HIDDEN, RIGHT, SHAPED, XOR, marked, problem
+from homework import HIDDEN, RIGHT, SHAPED, XOR, kinds, marked, problem
 
 from uatproof.errors import InputError
 from uatproof.grading.feedback import feedback
 from uatproof.grading.marking import mark, prove_reference
 
 WRONG = HIDDEN + "; y = step(h1 - h2 - 0.5)"
-FILES = {"right": RIGHT, "again": RIGHT, "wrong": WRONG, "worse": "y = x1", "broken": "y = step(x1 +* 2)", "prose": "Hello."}
+FILES = {
+    "right": RIGHT,
+    "again": RIGHT,
+    "wrong": WRONG,
+    "worse": "y = x1",
+    "broken": "y = step(x1 +* 2)",
+    "prose": "Hello.",
+}
 
 
 @pytest.mark.parametrize(
@@ -64,6 +71,13 @@ def test_outputs_go_by_name_and_an_order_is_not_held_against_anyone(answer, stat
 def test_a_unit_that_the_claim_names_has_to_be_one():
     text = "on: bits\nsatisfies: h1 == (x1 xor x2) and y == x1\nactivation: step"
     assert marked(text, "h1 = x1 xor x2; y = step(x1 - 1)").status != "correct"
+
+
+def test_inputs_may_be_called_y_and_z():
+    text = "on: reals\nequals: x <= y <= z\nactivation: step\nshape: [3, 2, 1]"
+    assert marked(text, "h1 = f(y - x); h2 = f(z - y); o = f(h1 + h2 - 2)").status == "correct"
+    assert marked(text, "W1 = [[-1, 1, 0], [0, -1, 1]]; b1 = [0, 0]; W2 = [1, 1]; b2 = -2").status == "correct"
+    assert "sign" in kinds(marked(text, "h1 = f(y - x); h2 = f(z + y); out = f(h1 + h2 - 2)"))
 
 
 def test_no_time_is_no_mark():

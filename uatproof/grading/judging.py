@@ -101,14 +101,14 @@ class _Judge:
 
     def _wrong(self, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
         hints: list[Hint] = []
-        finished = False
+        reason, finished = f"It is not so that {self._task.statement}.", False
         with clock.attempt(HINT_SECONDS), suppress(Undecided):
             for hint in find_hints(self._part, wiring, found):
                 hints.append(hint)  # One by one, to keep those found before time runs out.
             finished = clock.remaining() > 0
         self._notes += [] if finished else ["Time ran out in the search for hints, so some may be missing."]
         score = _credit(self._part, ["attempt", *(hint.kind for hint in hints)], found)
-        marked = self._marked("wrong", f"It is not so that {self._task.statement}.", score)
+        marked = self._marked("wrong", reason, score)
         return replace(marked, hints=tuple(hints), failure=failure(claim, found))
 
     def _by_function(self, form: _Form, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:

@@ -17,14 +17,14 @@ import yaml
 
 from uatproof.arithmetic.rational import number_text
 from uatproof.errors import InputError, quoted
-from uatproof.formats.files import read_bytes
+from uatproof.formats.files import read_bytes, read_text
 from uatproof.grading.feedback import LEVELS
 from uatproof.grading.fields import CLAIM_KEYS, KEYS, Field, key_of, read_document
 from uatproof.grading.part_reader import points_in, read_part
 from uatproof.grading.parts import Part
 from uatproof.grading.task_reader import file_in
 
-PROBLEM_BYTES = 2**20
+PROBLEM_CHARACTERS = 1_000_000
 
 _OF_THE_WHOLE = ("title", "feedback", "parts")
 _NOT_INHERITED = (*_OF_THE_WHOLE, "question", "points")
@@ -125,14 +125,11 @@ def parse_problem(text: str, path: Path) -> Problem:
 
 def read_problem(path: str | os.PathLike[str]) -> Problem:
     path = Path(path)
-    content = read_bytes(path)
-    if len(content) > PROBLEM_BYTES:
-        raise InputError(f"it is larger than {PROBLEM_BYTES >> 20} MB. Move tables and networks to files.", str(path))
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text. A problem is a YAML file, saved as UTF-8.", str(path)) from None
-    return parse_problem(re.sub(r"\r\n?", "\n", text), path)
+    text = read_text(path)
+    if len(text) > PROBLEM_CHARACTERS:
+        fault = f"it has more than {PROBLEM_CHARACTERS:,} characters."
+        raise InputError(f"{fault} Move tables and networks to files of their own.", str(path))
+    return parse_problem(text, path)
 
 
 def without_solution(problem: Problem) -> str:

@@ -82,13 +82,15 @@ class _Names:
         self.inputs = self.inputs or inputs or _named(None, "x", widths[0])
         if kind == "satisfies" or ("argmax" in fields and fields["argmax"].flag()):
             count = widths[1] or 1
-        self.outputs = self.outputs or _named(None, "y", max(count, 1))
+        stem = "out" if any(map(_OUTPUT.fullmatch, (*self.inputs, *self.parameters))) else "y"
+        listed = _named(fields.get("outputs"), stem, 0)
+        self.outputs = listed or self.outputs or _named(None, stem, max(count, 1))
 
     def _in_formulas(self, formulas: tuple[Expr, ...], sees_units: bool, width: int | None) -> list[str]:
         known = {*self.inputs, *self.outputs, *self.parameters, *CONSTANTS}
         names = sorted({node.name for node in used_names(formulas)} - known, key=natural_order)
         if sees_units:
-            self.outputs = self.outputs or list(filter(_OUTPUT.fullmatch, names))
+            self.outputs = self.outputs or [name for name in names if name == "out" or _OUTPUT.fullmatch(name)]
             self.hidden = list(filter(_HIDDEN.fullmatch, names))
         inputs = [name for name in names if name not in (*self.outputs, *self.hidden)]
         if not inputs or not all(map(NUMBERED.fullmatch, inputs)) or "x0" in inputs:
