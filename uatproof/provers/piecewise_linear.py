@@ -23,11 +23,14 @@ def can_relax(goal: Goal) -> bool:
     return is_box and all(map(_is_affine_by_cases, nodes))
 
 
+def _weights(goal: Goal) -> int:
+    return sum(len(node.args) for node in postorder([goal.condition]) if node.op == "linear")
+
+
 def is_large(goal: Goal) -> bool:
     """Whether it is past the size of homework, where the time of z3 starts to double with every few kinks."""
-    nodes = postorder([goal.condition])
-    kinks = sum(node.op == "select" and not is_truth(node) for node in nodes)
-    return kinks >= _FEW_KINKS and sum(len(node.args) for node in nodes if node.op == "linear") >= _FEW_WEIGHTS
+    kinks = sum(node.op == "select" and not is_truth(node) for node in postorder([goal.condition]))
+    return kinks >= _FEW_KINKS and _weights(goal) >= _FEW_WEIGHTS
 
 
 def best_first(goal: Goal) -> tuple[str, ...]:
@@ -40,4 +43,7 @@ def schedule(goal: Goal) -> Schedule:
     if not can_relax(goal):
         return [("z3", 3)]
     first, second = best_first(goal)
-    return [(first, 8), (second, 1), ("z3", 3)] if is_large(goal) else [("z3", 3), (first, 1)]
+    if not is_large(goal):
+        return [("z3", 3), (first, 1)]
+    # The larger the network, the longer a step takes and the less the other methods can hope for.
+    return [(first, 8 + _weights(goal) / 5000), (second, 1), ("z3", 3)]

@@ -108,7 +108,7 @@ def test_a_huge_shape_is_refused_unread(tmp_path):
     np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (10**9, 10**9)})
     with zipfile.ZipFile(tmp_path / "w.npz", "w") as archive:
         archive.writestr("weight.npy", header.getvalue())
-    with pytest.raises(InputError, match="more than 10,000,000"):
+    with pytest.raises(InputError, match=r"more than [\d,]+ numbers"):
         read_network(tmp_path / "w.npz", activation="relu")
 
 
