@@ -202,3 +202,11 @@ def test_the_oracle_rejects_a_nan_ball():
 def test_the_oracle_keeps_the_radius_of_a_ball():
     with pytest.raises(oracle.NoValue):
         oracle.sign(oracle.ball(oracle.ball(2).sqrt()) ** 2 - 2)
+
+
+def test_products_of_long_arrays_round_outward():
+    a, b = np.random.default_rng(0).normal(size=(2, 2000)) * 10.0 ** np.linspace(-170, 100, 2000)
+    product = DOUBLES.enclose(a) * DOUBLES.enclose(b)
+    assert all(
+        lo <= Fraction(p) * Fraction(q) <= hi for p, q, lo, hi in zip(a, b, product.lo.tolist(), product.hi.tolist())
+    )

@@ -233,3 +233,11 @@ def test_no_tree_establishes_a_limit_that_arb_sees_broken(monkeypatch, work, see
                         replay(space, implies(assumed, compare(term, "<=", F(highest) + 9)), {"bits": 80, "tree": [2]})
                     )
     assert loose > 3
+
+
+def test_a_claim_that_fails_only_on_a_plane_is_rejected():
+    space, jumps = Space(dict.fromkeys("xy", UNIT.axes["x"])), select(X - Y, 0, 1, 1) + select(Y - X, 0, 1, 1)
+    proof = {"bits": 80, "tree": [[{"x": "1", "y": "-1"}, "0"], 1, 1, 1]}
+    assert replay(space, compare(jumps, "<", 3), proof)
+    with pytest.raises(Rejected):
+        replay(space, compare(jumps, "<", 2), proof)
