@@ -47,6 +47,10 @@ SAME = [
     ("tex", r"\[\begin{cases} a^{[1]}_1 = g(x_1-x_2-0.5) \\ a^{[1]}_2 = g(-2x_1+3x_2-1.5) \\"
      r"a^{[2]} = g(4a^{[1]}_1+5a^{[1]}_2-2) \end{cases}\]"),
     ("txt", MATRICES),
+    ("txt", "Hidden layer: W = [[1, -1], [-2, 3]], b = [-.5, -1.5]\nOutput layer: W = [4, 5], b = -2"),
+    ("md", "Layer 1\n\nweights = [[1, -1], [-2, 3]]\nbias = [-.5, -1.5]\n\nLayer 2\n\nweights = [4, 5]\nbias = -2"),
+    ("txt", "OR = f(x1 - x2 - 0.5)  OR\nh = f(-2x1 + 3x2 - 1.5)  NAND\ny = f(4 * OR + 5h - 2)  XOR\n* h"),
+    ("txt", UNITS.replace("y = f(4h1 + 5h2 - 2)", "z = 4h1\n + 5h2 - 2  (the sum)\ny = f(z)")),
     ("txt", MATRICES + UNITS),
     ("txt", MATRICES + "h = f(W1 x + b1), y = f(W2 h + b2)"),
     ("txt", TURNED + "h = f(x W1 + b1)"),
@@ -157,5 +161,7 @@ REFUSED = [
     ("py", edges("first", "{}", 1) + edges("second", "{}", 2), "different weights in first, second"),
     ("md", f"```python\n{NUMPY}```\nOr:\n```python\nW2 = np.ones(2)\n```", "differently"),
     ("m", MATRICES + "for i = 1:2\n W1(i,i) = 0;\nend", "single entries|loop"),
+    ("txt", "y = " + "x1 + " * 3000 + "1", "more than 5,000"),
+    ("txt", "W = [1, 2]; b = 1\nBetter:\nW = [1, 3]; b = 1", "differently"),
     ("pdf", "anything", "a person must read"),
 ]

@@ -69,7 +69,7 @@ def named_weights(content: Mapping[str, Any], name: str) -> Sheet:
     for key, value in content.items():
         if (label := label_of(key[:100])).role:
             try:
-                sheet.assignments.append(Assignment(label, formula(value, f"{name}, {key}"), whole_of(key, name), True))
+                sheet.add([Assignment(label, formula(value, f"{name}, {key}"), whole_of(key, name), True)])
             except Fault as fault:
                 raise InputError(str(fault), f"{name}, {key}") from None
     return sheet

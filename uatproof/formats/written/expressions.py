@@ -163,7 +163,7 @@ class Reader:
                         "e is a name here, so this could mean two things. Write * or 10^.", self.place(token)
                     )
                 operands = [Number(read_decimal(token.text, self.place(token)))]
-            elif token.kind == "name" and token.text.lower() not in CONNECTIVES:
+            elif token.kind == "name" and not self._is_connective(tokens, i):
                 operands = self._names(token)
             elif token.text in OPENING:
                 end = self._closing(tokens, i)
@@ -186,6 +186,11 @@ class Reader:
                     pieces += [(operand, first, last) for operand in operands]
             i = end + 1
         return pieces
+
+    def _is_connective(self, tokens: Tokens, i: int) -> bool:
+        """A unit may be called OR, but after an operand that is the connective."""
+        is_name = tokens[i].label in self._vocabulary.labels and not (i and _is_operand(tokens[i - 1]))
+        return tokens[i].text.lower() in CONNECTIVES and not is_name
 
     def _names(self, token: Token) -> list[Expr]:
         label, place, vocabulary = token.label, self.place(token), self._vocabulary

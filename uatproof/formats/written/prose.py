@@ -11,6 +11,7 @@ from uatproof.algebra.graph import postorder
 from uatproof.errors import InputError, Place, quoted
 from uatproof.formats.written.activations import is_activation, is_open
 from uatproof.formats.written.expressions import Reader, Tokens, split
+from uatproof.formats.written.headings import by_headings
 from uatproof.formats.written.labels import Label, label_of
 from uatproof.formats.written.names import with_names
 from uatproof.formats.written.sheet import Assignment, Grid, Reference, Sheet, Use
@@ -75,13 +76,13 @@ class _Prose:
 
     def read(self) -> None:
         outside, done = [], 0
-        for statement in Finder(self._tokens, self._vocabulary, self._heads).statements():
+        for statement in Finder(self._tokens, self._vocabulary, self._heads, self._reader.place).statements():
             outside.append(self._tokens[done : statement.first])
             done = statement.last
             if self._defines_function(statement.head):
                 self._function(statement)
             else:
-                self._sheet.assignments += self._assignments(statement)
+                self._sheet.add(self._assignments(statement))
         for tokens in (*outside, self._tokens[done:]):
             self._sheet.loose += [self._reader.place(token) for token in self._loose(tokens)]
         self._sheet.usage.update(self._usage())
@@ -280,6 +281,8 @@ class _Prose:
 def read_prose(place: Place, sheet: Sheet, given: Sequence[str], *, is_script: bool = False) -> None:
     """``given`` names the inputs and parameters."""
     _Prose(place, sheet, given, is_script).read()
+    if not is_script:
+        sheet.assignments = by_headings(sheet.assignments, place)
     sheet.bias_is_last |= any(
         re.search("bias|threshold", place.text[max(0, match.start() - 80) : match.end() + 80], re.IGNORECASE)
         for match in _LAST_COLUMN.finditer(place.text, place.start, place.end)

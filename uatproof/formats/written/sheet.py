@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from uatproof.errors import InputError, Place
 from uatproof.formats.written.labels import Label
 from uatproof.model.expression import Expr, Name
+
+MOST_ASSIGNMENTS = 2_000
 
 Use = Literal["Wx+b", "xW+b", "+", "-"]
 
@@ -79,6 +82,13 @@ class Sheet:
     bias_is_last: bool = False
     """Whether the text puts the bias in the last column."""
     notes: list[str] = field(default_factory=list)
+
+    def add(self, assignments: Iterable[Assignment]) -> None:
+        for assignment in assignments:
+            if len(self.assignments) >= MOST_ASSIGNMENTS:
+                fault = f"it has more than {MOST_ASSIGNMENTS:,} assignments."
+                raise InputError(f"{fault} Keep only the answer, or save it as layers.", self.source)
+            self.assignments.append(assignment)
 
     def uses_of(self, label: Label) -> set[Use]:
         """How this label is used, or else how its nearest parent is: W^{(l)} speaks for W^{(1)}."""

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from uatproof.clock import tick
+from uatproof.errors import InputError, Place
 from uatproof.formats.written.expressions import RELATIONS, Tokens
 from uatproof.formats.written.tokens import CLOSING, OPENING, WIDE, Token
 from uatproof.formats.written.vocabulary import ARITHMETIC, CONDITIONALS, CONNECTIVES, OPENERS, Vocabulary
 
+LONGEST_STATEMENT = 5_000
 _LONGEST_HEAD = 200
 _OPERATORS = {"+", "-", "*", "/", "^", "**", ".*"}
 UPDATES = {"+=", "-=", "*=", "/="}
@@ -66,9 +68,12 @@ def head_before(tokens: Tokens, sign: int) -> tuple[int, int] | None:
 
 
 class Finder:
-    def __init__(self, tokens: Tokens, vocabulary: Vocabulary, heads: dict[int, tuple[int, int]]) -> None:
+    def __init__(
+        self, tokens: Tokens, vocabulary: Vocabulary, heads: dict[int, tuple[int, int]], place: Callable[[Token], Place]
+    ) -> None:
         """``heads`` has the span before each equals sign."""
         self._tokens, self._vocabulary, self._heads = tokens, vocabulary, heads
+        self._place = place
         self._starts = {start for start, _ in heads.values()}
 
     def statements(self) -> Iterator[Statement]:
@@ -129,6 +134,11 @@ class Finder:
         tokens, depth, side = self._tokens, 0, statement.sides[0]
         while i < len(tokens) - 1:
             token = tokens[i]
+            if i - statement.first > LONGEST_STATEMENT:
+                fault = (
+                    f"this has more than {LONGEST_STATEMENT:,} numbers, names and signs. Save the network as layers."
+                )
+                raise InputError(fault, self._place(statement.head[0]))
             if token.text == "." and side and side[-1].text.isdigit() and not token.gap:
                 after = tokens[i + 1]
                 if depth or after.text in (*_OPERATORS, ",") or (after.kind == "name" and not after.gap):
@@ -191,7 +201,20 @@ class Finder:
             return bool(line) and i not in self._starts and (same_line or is_math or token.text in OPENING)
         if token.text == "=":
             return True
-        if any(t.text.count("\n") > 1 for t in self._tokens[edge:i]) or not is_math:
+        if any(t.text.count("\n") > 1 for t in self._tokens[edge:i]):
+            return False
+        is_bullet = token.text != "+" and not (token.math or token.gap)
+        if (
+            not is_math
+        ):  # A remark may follow the further terms, but an item of a list starts with words or a name and =.
+            has_term = len(line) > 1 and i + 1 not in self._starts and not self._vocabulary.is_prose(line[1])
+            return (
+                token.text in ("+", "-")
+                and has_term
+                and not is_bullet
+                and (token.math or all(t.text != "=" for t in line))
+            )
+        if is_bullet and token.text == "*":
             return False
         if self._is_row(side, i) or (token.text in CONDITIONALS and side[-1].text != ")"):
             return True
@@ -216,7 +239,7 @@ class Finder:
         starts_another = i in self._starts and side[-1].text not in (*CONNECTIVES, *CONDITIONALS)
         if starts_another and (token.gap == WIDE or (token.gap and (after_bracket or _is_numeric(side)))):
             return True
-        if text.lower() in ("and", "or") and token.kind == "name":
+        if text.lower() in ("and", "or", "xor") and token.kind == "name":
             after = self._after_edges(i + 1)
             if after in self._starts and not any(t.text == "if" for t in side):
                 return True
@@ -240,7 +263,8 @@ class Finder:
             return after_bracket or _is_numeric(side)
         if vocabulary.is_prose(token) or (text in OPENERS and token.gap):
             is_clear = after_bracket or token.gap == WIDE or text.lower() in OPENERS
-            if text.lower() in ARITHMETIC or not is_clear or following.text in _OPERATORS:
+            is_gate = text in ("NAND", "NOR", "XNOR") and (following.kind in _EDGES or vocabulary.is_prose(following))
+            if (text.lower() in ARITHMETIC and not is_gate) or not is_clear or following.text in _OPERATORS:
                 statement.stuck = token
             return True
         return False

@@ -6,13 +6,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from uatproof.clock import tick
 from uatproof.errors import InputError, Place
 from uatproof.formats.written import commands
 from uatproof.formats.written.labels import GREEK, Label
 
-MOST_TOKENS = 400_000
+MOST_TOKENS = 100_000
 
 TOUCHING, SPACED, WIDE = range(3)
 OPENING = {"(", "[", "{", "\\matrix", "\\cases"}
@@ -102,7 +103,7 @@ class _Speller:
 
     def __init__(self, place: Place) -> None:
         self._place = place
-        self._pending = list(_raw(place.text, place.start, place.end))[::-1]
+        self._pending = list(islice(_raw(place.text, place.start, place.end), MOST_TOKENS + 1))[::-1]
         self._done: list[Token] = []
         self._macros: dict[str, tuple[int, list[Token]]] = {}
         self._braces: list[tuple[bool, bool]] = []

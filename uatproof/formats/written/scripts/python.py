@@ -87,7 +87,7 @@ class Script:
         if not any(a.label.role and a.label.role.sure for group in groups.values() for a in group):
             groups |= self._uncalled()
         weights = self._chosen({name: group for name, group in groups.items() if group})
-        self._sheet.assignments += [*weights, *self._forward_passes()]
+        self._sheet.add([*weights, *self._forward_passes()])
         for name, function in variables.items():
             if isinstance(function, Function) and is_open(known := function_named(name) or ""):
                 self._definition(known, function)
