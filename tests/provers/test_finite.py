@@ -19,7 +19,7 @@ from uatproof.algebra.logic import compare, implies
 from uatproof.algebra.scaled import Unsuited
 from uatproof.algebra.term import ONE, apply, linear, total
 from uatproof.model.domain import BITS, REALS, SIGNS, Finite, Space, integers
-from uatproof.provers import diagrams, finite
+from uatproof.provers import diagram_forms, diagrams, finite
 from uatproof.provers.decide import decide
 from uatproof.provers.diagrams import Diagrams
 from uatproof.provers.goal import Fails, Goal, Holds, Open
@@ -40,6 +40,7 @@ def on_bits(count):
 def test_counts_agree_with_brute_force(block, monkeypatch):
     monkeypatch.setattr(arrays, "_CHUNK", [2**16, 1, 5, 12][block])
     monkeypatch.setattr(diagrams, "_CURVE_LENGTH", [2**11, 2**11, 0, 4][block])
+    monkeypatch.setattr(diagram_forms, "_UNBROKEN_WORK", [10**7, 0, 10**7, 20][block])
     verdicts = set()
     for seed in range(80 * block, 80 * block + 80):
         space, assumed, condition, counted, wrong = finite_goals.claim(seed)
@@ -161,10 +162,9 @@ def test_an_adder_and_a_comparator():
 def test_homework_stays_with_z3_and_dense_networks_go_to_arrays():
     assert "z3" in up.build("parity", 8).method
     rng = random.Random(0)
-    weights, output = [[rng.randint(-20, 20) for _ in range(20)] for _ in range(24)], [[1, -2, 3] * 8]
-    noisy = [[100 * w + rng.randint(0, 3) for w in row] for row in weights]
-    first, second = ([(w, [0] * 24, "step"), (output, [-7], "step")] for w in (weights, noisy))
-    assert up.check(first, equals=up.network(second), on="bits").method == ARRAYS
+    weights = [[rng.randint(-(10**6), 10**6) for _ in range(20)] for _ in range(80)]
+    net = [(weights, [0] * 80, "step"), ([[1, -2, 3, -2] * 20], [0], "identity")]
+    assert up.check(net, satisfies="y < 70", on="bits").method == ARRAYS
 
 
 def test_a_diagram_that_grows_too_large_gives_up(monkeypatch):

@@ -22,7 +22,7 @@ from uatproof.algebra.term import Real, Term
 from uatproof.arithmetic.rational import numerators_over
 
 _CHUNK = 2**16
-_HELD_VALUES = 2**26
+_HELD_BYTES = 2**28
 _OBJECT_COST = 200
 _CALL_COST = 2**14
 """What an entry of Python's integers costs, and what a call to NumPy does, in entries of a machine type."""
@@ -140,7 +140,8 @@ class Grid:
         self._dimensions = [_Dimension({name: columns[name] for name in names[:tabled]}, rows)] if rows else []
         self._dimensions += [_Dimension({name: columns[name]}) for name in names[tabled:]]
         self._dimensions = self._dimensions or [_Dimension({}, [()])]
-        room = min(_CHUNK, max(1, _HELD_VALUES // sum(1 if k is np.int8 else 4 for k in self._kinds.values())))
+        entry = sum(64 if kind is object else np.dtype(kind).itemsize for kind in self._kinds.values())
+        room = min(_CHUNK, max(1, _HELD_BYTES // entry))
         self._cut, self._inner = len(self._dimensions) - 1, 1
         while self._cut and self._inner * len(self._dimensions[self._cut]) <= room:
             self._cut, self._inner = self._cut - 1, self._inner * len(self._dimensions[self._cut])
@@ -152,9 +153,11 @@ class Grid:
         self._fixed = dict(self._inner_arrays())
         self._steady: _Values = {node: self._fixed[node.data] for node in self._variables if node.data in self._fixed}
         self._program = self._planned()
-        self._spent: dict[Term, list[Term]] = {}
+        # A sum is dropped after its last use, and its memory reused while still in the cache. Other arrays stay until
+        # the next chunk replaces them: freed all at once, their memory would go back to the system.
+        self._values, self._spent = dict(self._steady), dict[Term, list[Term]]()
         for arg, user in {arg: node for node in self._program for arg in node.args if arg in self._program}.items():
-            if arg not in self._terms:
+            if arg.op == "linear" and arg not in self._terms:
                 self._spent.setdefault(user, []).append(arg)
 
     @property
@@ -208,7 +211,8 @@ class Grid:
         if self._stride > 1:
             named |= {name: self._shaped(array, inner=False) for name, array in cut.arrays(start, self._stride)}
         named |= {name: lookup.at(named) for name, lookup in self._lookups.items()}
-        values = self._steady | {node: named[node.data] for node in self._variables}
+        values = self._values
+        values |= {node: named[node.data] for node in self._variables}
         for node, compute in self._program.items():
             clock.tick()
             values[node] = compute(values)

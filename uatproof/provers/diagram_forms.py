@@ -18,8 +18,29 @@ from oxidd.bcdd import BCDDManager
 
 from uatproof.clock import tick
 
+_UNBROKEN_WORK = 10**7
+_SPLITS = 8
 _Cell = tuple[int, int, Diagram]
 """The first and last of a run of partial sums, and the condition on the later atoms that they all leave."""
+
+
+def both(a: Diagram, b: Diagram) -> Diagram:
+    """a & b. OxiDD cannot be interrupted, so a large job is done in parts, one for each setting of the first bits."""
+    if a.node_count() * b.node_count() <= _UNBROKEN_WORK:
+        return a & b
+    return _in_parts(a, b, _SPLITS, {})
+
+
+def _in_parts(a: Diagram, b: Diagram, splits: int, done: dict[tuple[Diagram, Diagram], Diagram]) -> Diagram:
+    tick()
+    levels = a.node_level(), b.node_level()
+    if levels[0] is None or levels[1] is None or not splits:
+        return a & b
+    if (a, b) not in done:
+        top = min(levels[0], levels[1])
+        halves = ((level == top and f.cofactors()) or (f, f) for f, level in zip((a, b), levels))
+        done[a, b] = a.manager.var(top).ite(*(_in_parts(f, g, splits - 1, done) for f, g in zip(*halves)))
+    return done[a, b]
 
 
 @dataclass(frozen=True)
@@ -54,7 +75,7 @@ def masked(form: Form, where: Diagram) -> Form:
     parts = [(form.bias, where)]
     for atom, weight in form.weights.items():
         tick()
-        parts.append((weight, atom & where))
+        parts.append((weight, both(atom, where)))
     return form_of(parts)
 
 
@@ -92,12 +113,12 @@ class Base:
             before, regions = regions, {}
             for start, region in before.items():
                 tick()
-                for partial, part in (start, region & ~atom), (start + weight, region & atom):
+                for partial, part in (start, both(region, ~atom)), (start + weight, both(region, atom)):
                     passed = bisect_right(marks, partial + low)
                     if passed == bisect_right(marks, partial + high):
-                        found = found | part if passed % 2 else found
+                        found = ~both(~found, ~part) if passed % 2 else found
                     elif part.satisfiable():
-                        regions[partial] = regions[partial] | part if partial in regions else part
+                        regions[partial] = ~both(~regions[partial], ~part) if partial in regions else part
         return found
 
     def _by_runs(self, marks: Sequence[int]) -> Diagram:

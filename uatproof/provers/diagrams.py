@@ -16,7 +16,7 @@ from uatproof import clock
 from uatproof.algebra.scaled import Step, Tally, Unsuited, reading_order, scaled
 from uatproof.algebra.term import Real, Term
 from uatproof.model.domain import Space
-from uatproof.provers.diagram_forms import Base, Curve, Form, added, form_of, masked, multiplied
+from uatproof.provers.diagram_forms import Base, Curve, Form, added, both, form_of, masked, multiplied
 
 _NODES = 2**21
 _CACHED_OPERATIONS = 2**18
@@ -26,6 +26,15 @@ _LISTED_MEMBERS = 2**12
 _CURVE_LENGTH = 2**11
 _SHORT_AXIS_BITS = 4
 _Value = Form | Curve
+
+
+def _new_manager() -> BCDDManager:
+    try:
+        return BCDDManager(_NODES, _CACHED_OPERATIONS, 1)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in Rust is no Exception. A cap on address space causes one.
+        raise Unsuited("OxiDD could not start its threads") from error
 
 
 class Diagrams:
@@ -44,7 +53,7 @@ class Diagrams:
         digits = [(name, k) for name in names for k in reversed(range(widths[name]))]
         # Long numbers are read side by side, from their highest digits down.
         digits.sort(key=lambda digit: -digit[1] if widths[digit[0]] > _SHORT_AXIS_BITS else 1)
-        self._manager = BCDDManager(_NODES, _CACHED_OPERATIONS, 1)
+        self._manager = _new_manager()
         self._bits: dict[str, dict[int, Diagram]] = {name: {} for name in widths}
         for (name, k), level in zip(digits, self._manager.add_vars(len(digits))):
             self._bits[name][k] = self._manager.var(level)
@@ -192,8 +201,8 @@ class Diagrams:
                     clock.report(f"a decision diagram, {len(self._values) / len(self._steps):.0%} made")
                     self._values[node] = self._value(step)
             assumed, holds = (self._at_least(self._values[term], 1) for term in self._terms)
-            counted = self._domain() & assumed
-            wrong, bits = counted & ~holds, self._manager.num_vars()
+            counted = both(self._domain(), assumed)
+            wrong, bits = both(counted, ~holds), self._manager.num_vars()
             first = self._first(wrong) if wrong.satisfiable() else None
             return Tally(counted.sat_count(bits), wrong.sat_count(bits), first)
         except MemoryError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from importlib import import_module
 
 from uatproof import clock
@@ -40,14 +41,12 @@ def _diagram(space: Space, assumed: Term, condition: Term) -> Callable[[], Tally
 
 def _by_tally(start: Callable[[Space, Term, Term], Callable[[], Tally]], method: str) -> Method:
     def attempt(goal: Goal) -> Attempt:
-        started: list[Callable[[], Tally]] = []
+        started = cache(partial(start, goal.space, ONE, goal.condition))
 
         def run() -> Outcome:
             try:
-                started[:] = started or [start(goal.space, ONE, goal.condition)]
-                first = started[0]().first
+                first = started()().first
             except Unsuited as error:
-                started.clear()
                 return Open(str(error))
             return Holds(method) if first is None else Fails(method, first)
 
@@ -56,28 +55,12 @@ def _by_tally(start: Callable[[Space, Term, Term], Callable[[], Tally]], method:
     return attempt
 
 
-def _if_finite(method: Method) -> Method:
-    """Nothing is set up before the method has its first turn."""
-
-    def attempt(goal: Goal) -> Attempt:
-        started: list[Attempt] = []
-
-        def run() -> Outcome:
-            if goal.space.continuous:
-                return Open("this method needs a finite domain, and no parameters")
-            started[:] = started or [method(goal)]
-            return started[0]()
-
-        return run
-
-    return attempt
-
-
 METHODS: dict[str, Method] = {
-    "evaluation": _if_finite(Evaluation),
-    "arrays": _if_finite(_by_tally(_arrays, "exact evaluation at every input, in integer arrays")),
-    "diagram": _if_finite(_by_tally(_diagram, "a decision diagram")),
+    "evaluation": Evaluation,
+    "arrays": _by_tally(_arrays, "exact evaluation at every input, in integer arrays"),
+    "diagram": _by_tally(_diagram, "a decision diagram"),
 }
+"""Each needs a space with no continuous axis."""
 
 
 def _array_seconds(space: Space, nodes: list[Term]) -> float:
@@ -91,7 +74,7 @@ def _diagram_share(space: Space, nodes: list[Term]) -> float:
     if space.rows or seconds < _INSTANT or (seconds < _QUICK and any(map(is_wide, nodes))):
         return 0
     import_module("uatproof.provers.diagrams")  # Loading OxiDD is not to use up that share.
-    return min(0.1 + seconds / 16, 1)
+    return min(0.1 + seconds / 4, 1)
 
 
 def schedule(goal: Goal) -> Schedule:
