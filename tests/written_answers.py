@@ -163,5 +163,6 @@ REFUSED = [
     ("m", MATRICES + "for i = 1:2\n W1(i,i) = 0;\nend", "single entries|loop"),
     ("txt", "y = " + "x1 + " * 3000 + "1", "more than 5,000"),
     ("txt", "W = [1, 2]; b = 1\nBetter:\nW = [1, 3]; b = 1", "differently"),
+    ("txt", "np.ones\n" + "(\n" * 20_000, "looks like code"),
     ("pdf", "anything", "a person must read"),
 ]

@@ -236,7 +236,7 @@ class Assembly:
 
     def _kept(self, outputs: list[Unit]) -> list[Unit]:
         """The units that the outputs need, and their siblings, which count as units although nothing uses them."""
-        made, roots = self._values.units, list(outputs)
+        made, roots = self._values.units, list[Expr](outputs)
         by_name = {unit.name: unit for unit in made}
         while True:
             nodes = postorder(roots)

@@ -104,7 +104,7 @@ def _code_in(whole: Place) -> Iterator[range]:
         tick()
         last = _statement_end(text, lines, i) if i < len(lines) else i
         line = text[slice(*lines[i])].strip() if i < len(lines) else "?"
-        budget -= lines[last][1] - lines[i][0] + 100 if i < len(lines) and line else 0
+        budget -= lines[last][1] - lines[i][0] + 100 * (last - i + 1) if i < len(lines) and line else 0
         if budget < 0:
             raise InputError("it has too much that looks like code. Keep only the answer.", whole.source)
         if i < len(lines) and (not line or _is_code(replace(whole, start=lines[i][0], end=lines[last][1]))):
@@ -127,7 +127,7 @@ def _statement_end(text: str, lines: list[tuple[int, int]], first: int) -> int:
         if i > first and depth <= 0 and not (is_compound and is_inside):
             return i - 1
         depth += sum(map(line.partition("#")[0].count, "([{")) - sum(map(line.partition("#")[0].count, ")]}"))
-    return i if depth <= 0 else first
+    return i
 
 
 def _declarations(whole: Place, sheet: Sheet) -> str:
