@@ -1,10 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: proofs test lint benchmarks
+.PHONY: proofs notes recheck test lint benchmarks
 
 proofs: .venv/has-package
 	$(BIN)/uatproof run proofs
+
+notes: .venv/has-package
+	mkdir -p build
+	$(BIN)/uatproof run proofs --latex build/notes.pdf
+
+recheck: .venv/has-cvc5
+	$(BIN)/uatproof run proofs --recheck
 
 test: .venv/has-test
 	$(BIN)/pytest -n auto
@@ -15,8 +22,8 @@ lint: .venv/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: .venv/has-package
-	$(BIN)/python benchmarks/run.py
+benchmarks: .venv/has-benchmarks
+	$(BIN)/python -m benchmarks
 
 .venv/has-package: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
@@ -24,6 +31,6 @@ benchmarks: .venv/has-package
 	$(BIN)/python -m compileall -q uatproof
 	touch $@
 
-.venv/has-test .venv/has-lint: .venv/has-%: .venv/has-package
+.venv/has-test .venv/has-lint .venv/has-cvc5 .venv/has-benchmarks: .venv/has-%: .venv/has-package
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@

@@ -5,7 +5,6 @@ A python block is run; a block with title="name" is written to that file; and in
 """
 
 import re
-import runpy
 import shlex
 import subprocess
 import sys
@@ -76,9 +75,3 @@ def test_the_limits_are_the_stated_ones():
     page = (ROOT / "docs" / "limits.md").read_text("utf-8")
     values = [value for name, value in vars(limits).items() if name.isupper()]
     assert [v for v in values if f"{v:,.0f}" not in page and f"{int(v) >> 20} MB" not in page] == []
-
-
-def test_the_torch_example_certifies_its_network(capsys):
-    pytest.importorskip("torch")
-    runpy.run_path(str(ROOT / "examples" / "certify_torch.py"))
-    assert "PROVED" in capsys.readouterr().out

@@ -1,7 +1,7 @@
 """Fitting is not approximating.
 
 A network can be exact on every sample and as far off as you like between them. All of this is machine-checked, for
-eleven samples of x^2 and spikes of every height.
+eleven samples of `x^2` and spikes of every height.
 """
 
 from fractions import Fraction
@@ -14,7 +14,7 @@ samples = {Fraction(i, 10) for i in range(11)}
 # The chords through the samples fit them, and stay close in between.
 honest = interpolant("x^2", on="[0,1]", pieces=10)
 up.proved(up.check(honest.network, equals="x^2", on=samples), "the chords are exact on the 11 samples")
-assert up.proved(honest.prove(), "their error on [0, 1] is 1/400").exact == Fraction(1, 400)
+assert up.proved(honest.prove(), "their error on `[0, 1]` is `1/400`").exact == Fraction(1, 400)
 
 # Three more ReLUs put a spike between two samples.
 chords = "relu(x)/10 + " + " + ".join(f"relu(x - {i}/10)/5" for i in range(1, 10))
@@ -30,4 +30,7 @@ up.proved(
 # So no training loss on these samples tells the two networks apart. A bound on the whole interval does.
 spiked = up.network(f"y = {chords} + 1000 * {spike}")
 up.proved(up.check(spiked, equals=honest.network, on=samples), "a spike of 1000 changes nothing on the samples")
-up.refuted(up.bound(spiked, target="x^2", on="[0,1]", at_most=1000), "that network is within 1000 of x^2 on [0, 1]")
+far = up.refuted(
+    up.bound(spiked, target="x^2", on="[0,1]", at_most=1000), "that network is within 1000 of `x^2` on `[0, 1]`"
+)
+up.illustrate(far.plot(), "The spike lies between two samples.")

@@ -12,13 +12,16 @@ from uatproof.constructions import bumps, pulses
 # Two steps make a pulse.
 up.proved(
     up.check("parameters: a, b; y = step(x - a) - step(x - b)", equals="a <= x < b", on="reals", where="a < b"),
-    "the difference of two steps is 1 on [a, b) and 0 elsewhere",
+    "the difference of two steps is 1 on `[a, b)` and 0 elsewhere",
 )
 
 # Give each pulse the target's value at its middle. The error is at most the slope times half the width.
 for n in (4, 16, 64):
-    error = up.proved(pulses("x^2", on="[0,1]", pieces=n).prove(), f"{n} pulses are within 1/{n} of x^2 on [0, 1]")
+    error = up.proved(
+        pulses("x^2", on="[0,1]", pieces=n).prove(), f"{n} pulses are within `1/{n}` of `x^2` on `[0, 1]`"
+    )
     assert error.exact == Fraction(1, n) - Fraction(1, 4 * n**2)
+up.illustrate(pulses("x^2", on="[0,1]", pieces=8).prove().plot(), "Eight pulses follow `x^2`.")
 
 # In two inputs a pulse is a strip. A second layer cuts out a cylinder: 1 over a base, and 0 elsewhere.
 over_a_box = """
@@ -43,32 +46,33 @@ for n in (2, 4):
     built = pulses("x1 x2", on="[0,1]", pieces=n)
     up.proved(
         up.bound(built.network, **built.claim, at_most=Fraction(1, n)),
-        f"{n * n} cylinders are within 1/{n} of x1 x2 on the unit square",
+        f"{n * n} cylinders are within `1/{n}` of `x1 x2` on the unit square",
     )
 
-# A Gaussian is a pulse with soft edges. Equally spaced ones add up to nearly a constant,
+# A Gaussian is a pulse with soft edges. Equally spaced ones add up to nearly a constant.
 row = " + ".join(f"gaussian(x - {centre})" for centre in range(9))
 up.proved(
     up.bound(f"y = ({row})/sqrt(pi)", target=1, on="[3,5]", at_most=0.00011),
-    "nine Gaussians, one apart, add up to sqrt(pi) within 0.011% in the middle",
+    "nine Gaussians, one apart, add up to `sqrt(pi)` within 0.011% in the middle",
 )
 
-# so with the target's values as heights they follow it. Halving the spacing now cuts the error by about three.
+# So with the target's values as heights they follow it. Halving the spacing now cuts the error by about three.
 for n, limit in (8, 0.03), (16, 0.01), (32, 0.003):
     built = bumps("sin(3x)", on="[0,1]", pieces=n)
     up.proved(
         up.bound(built.network, **built.claim, at_most=limit),
-        f"bumps 1/{n} apart are within {limit} of sin(3x) on [0, 1]",
+        f"bumps `1/{n}` apart are within {limit} of `sin(3x)` on `[0, 1]`",
     )
 
 # In two inputs, a product of two Gaussians is a round bump.
 up.proved(
     up.check("y = gaussian(x1) gaussian(x2)", equals="exp(-(x1^2 + x2^2))", on="reals"),
-    "gaussian(x1) gaussian(x2) depends only on the distance from 0",
+    "`gaussian(x1) gaussian(x2)` depends only on the distance from 0",
 )
 for n, limit in (4, 0.07), (8, 0.025):
     built = bumps("sin(2 x1) cos(x2)", on="[0,1]", pieces=n)
     up.proved(
         up.bound(built.network, **built.claim, at_most=limit),
-        f"round bumps 1/{n} apart are within {limit} of sin(2 x1) cos(x2) on the unit square",
+        f"round bumps `1/{n}` apart are within {limit} of `sin(2 x1) cos(x2)` on the unit square",
     )
+up.illustrate(built.prove().plot("heatmap"), "Round bumps `1/8` apart: the network, the target and the error.")

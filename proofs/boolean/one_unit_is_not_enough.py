@@ -7,8 +7,8 @@ from itertools import permutations, product
 
 import uatproof as up
 
-# For XOR, the four inputs demand  w1 + b >= 0,  w2 + b >= 0,  b < 0  and  w1 + w2 + b < 0.
-# The first two add up to w1 + w2 + 2b >= 0, and the last two to w1 + w2 + 2b < 0.
+# For XOR, the four inputs demand  `w1 + b >= 0`,  `w2 + b >= 0`,  `b < 0`  and  `w1 + w2 + b < 0`. The first two add up
+# to `w1 + w2 + 2b >= 0`, and the last two to `w1 + w2 + 2b < 0`.
 impossible = up.refuted(up.smallest(equals="x1 xor x2", at_most=0), "one unit computes XOR")
 assert sorted(row["inequality"] for row in impossible.contradiction) == [
     "b < 0",
@@ -17,11 +17,13 @@ assert sorted(row["inequality"] for row in impossible.contradiction) == [
     "w2 + b >= 0",
 ]
 
-# Hidden units move the four points. With the features OR and AND, the inputs 01 and 10 land on one point,
-# the pair (0, 1) never occurs, and one line is enough.
+# Hidden units move the four points. With the features OR and AND, the inputs 01 and 10 land on one point, the pair
+# `(0, 1)` never occurs, and one line is enough.
 features = up.network("h1 = step(x1 + x2 - 0.5); h2 = step(x1 + x2 - 1.5)")
-up.proved(up.check(features, satisfies="(h1 and not h2) == (x1 xor x2)", on="bits"), "XOR is h1 and not h2")
+up.proved(up.check(features, satisfies="(h1 and not h2) == (x1 xor x2)", on="bits"), "XOR is `h1 and not h2`")
 up.proved(up.smallest(equals="h1 and not h2", at_most=0), "which one unit computes from the features")
+xor = up.check(features.then("y = step(x1 - x2 - 0.5)"), equals="x1 xor x2")
+up.illustrate(xor.plot("features"), "Among the hidden features, one line separates XOR.")
 assert up.proved(up.smallest(equals="x1 xor x2"), "XOR takes two hidden units, and no fewer").hidden == 2
 
 
@@ -45,7 +47,8 @@ def count_separable(n):
     return separable
 
 
-# Separable functions soon become rare (OEIS A000609).
+# Separable functions soon become rare: 14 of the 16 functions of two inputs, 104 of the 256 of three, and 1,882 of the
+# 65,536 of four (OEIS A000609). A computer decided one function of each class under renaming and negating.
 for n, published in (2, 14), (3, 104), (4, 1882):
     count = count_separable(n)
     print(f"  {count:,} of the {2**2**n:,} functions of {n} inputs are separable")

@@ -4,7 +4,7 @@ Give each row with a 1 its own pattern detector, and take their OR. Or give each
 The recipe works for any table. It is machine-checked here for all 16 tables of two inputs, and for one of three.
 """
 
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 
 import uatproof as up
@@ -21,19 +21,19 @@ for under in ("or", "nor"):
 # This table does need a hidden layer: the inequalities for a single unit contradict each other.
 up.refuted(up.smallest(equals=table, at_most=0), "a single unit computes the table")
 
-# But the recipe is wasteful. The table ignores x2, and two hidden units are enough.
-up.proved(up.check("inputs: x1, x2, x3; y = x1 == x3", equals=table), "the table says that x1 equals x3")
+# But the recipe is wasteful. The table ignores `x2`, and two hidden units are enough.
+up.proved(up.check("inputs: x1, x2, x3; y = x1 == x3", equals=table), "the table says that `x1` equals `x3`")
 fewest = up.proved(up.smallest(equals=table), "the fewest hidden units for the table are two")
 assert fewest.hidden == 2
 up.proved(up.check(fewest.network, equals=table), "and here they are")
 
 # Every table of two inputs, with as many detectors as it has 1-rows, or 0-rows.
-for a, b, c, d in product((0, 1), repeat=4):
-    formula = f"if(x1, if(x2, {d}, {c}), if(x2, {b}, {a}))"
+for a, b, c, d in product((1, 0), (0, 1), (0, 1), (1, 0)):
+    terms = compress(["not x1 and not x2", "not x1 and x2", "x1 and not x2", "x1 and x2"], (a, b, c, d))
+    formula = " or ".join(terms) or "x2 and not x2"
     for under, rows in ("or", a + b + c + d), ("nor", 4 - a - b - c - d):
         built = lookup(formula, under=under)
         up.proved(built.prove(), f"the table {a}{b}{c}{d} under {under.upper()}")
         assert sum(built.network.widths) == rows + 1
 
 # The price is the size. At 20 inputs a table has over a million rows, and half of them may need a detector.
-assert 2**20 == 1_048_576

@@ -1,6 +1,6 @@
 """An erratum: XOR "after an absolute value".
 
-Course notes sometimes take an OR unit and an AND unit, form h1 - 2 h2, and say that its absolute value is XOR.
+Course notes sometimes take an OR unit and an AND unit, form `h1 - 2 h2`, and say that its absolute value is XOR.
 """
 
 import uatproof as up
@@ -10,13 +10,13 @@ hidden = """
     h2 = step(x1 + x2 - 1.5)
 """
 
-# Where both inputs are 1, both units fire, and the sum is 1 - 2 = -1. Its absolute value is 1, not 0.
-up.proved(up.check(hidden + "y = h1 - 2h2", satisfies="y == -1", on="{1}"), "h1 - 2 h2 is -1 at (1, 1)")
+# Where both inputs are 1, both units fire, and the sum is `1 - 2 = -1`. Its absolute value is 1, not 0.
+up.proved(up.check(hidden + "y = h1 - 2h2", satisfies="y == -1", on="{1}"), "`h1 - 2 h2` is `-1` at `(1, 1)`")
 up.refuted(up.check(hidden + "y = abs(h1 - 2h2)", equals="x1 xor x2"), "its absolute value is XOR")
 
-# A threshold at 0 mends that input and breaks (0, 0), because step(0) = 1.
+# A threshold at 0 mends that input and breaks `(0, 0)`, because `step(0) = 1`.
 up.refuted(up.check(hidden + "y = step(h1 - 2h2)", equals="x1 xor x2"), "its step at 0 is XOR")
 
 # Two repairs: move the threshold between 0 and 1, or subtract the AND only once.
 up.proved(up.check(hidden + "y = step(h1 - 2h2 - 0.5)", equals="x1 xor x2"), "its step at 0.5 is XOR")
-up.proved(up.check(hidden + "y = h1 - h2", equals="x1 xor x2"), "h1 - h2 is XOR as it stands")
+up.proved(up.check(hidden + "y = h1 - h2", equals="x1 xor x2"), "`h1 - h2` is XOR as it stands")

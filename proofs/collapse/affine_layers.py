@@ -1,6 +1,6 @@
 """Affine layers collapse.
 
-Without an activation between them, two layers are one: W2 (W1 x + b1) + b2 = (W2 W1) x + (W2 b1 + b2).
+Without an activation between them, two layers are one: `W2 (W1 x + b1) + b2 = (W2 W1) x + (W2 b1 + b2)`.
 """
 
 import sympy
@@ -18,10 +18,14 @@ assert two.bias == W2 * b1 + b2
 
 # Any depth follows by induction, which is not machine-checked: the first layers are one, and one more makes two.
 three = up.proved(up.collapse([(W1, b1), (W2, b2), (W3, b3)]), "so are three")
+
 assert three.weights == W3 * two.weights
 assert three.bias == (W3 * two.bias + b3).expand()
 
-# So linear hidden units add nothing. Whatever their weights, under a threshold they make a single unit,
+# With numbers, the two products can be worked out.
+up.proved(up.collapse([([[1, 2], [3, -1], [0, 1]], [1, 0, -2]), ([[1, -1, 2]], [4])]), "three linear units add nothing")
+
+# So linear hidden units add nothing. Whatever their weights, under a threshold they make a single unit.
 linear_hidden = up.network("""
     parameters: a1, a2, a0, b1, b2, b0, u, v, c
     h1 = a1 x1 + a2 x2 + a0
@@ -30,7 +34,7 @@ linear_hidden = up.network("""
 """)
 up.proved(up.collapse(linear_hidden, to_unit=True), "linear hidden units under a threshold are one unit")
 
-# and no single unit computes XOR.
+# And no single unit computes XOR.
 up.refuted(up.solve("parameters: u, v, b; y = step(u x1 + v x2 + b)", equals="x1 xor x2"), "some unit computes XOR")
 
 # One ReLU is enough to prevent the collapse, and enough for XOR.

@@ -1,7 +1,7 @@
 """Polynomial activations give polynomials of bounded degree.
 
-A layer with an activation of degree k multiplies the degree by at most k, because sums do not raise it. So L hidden
-layers give degree at most k^L, whatever their width. That is checked here for a few shapes.
+A layer with an activation of degree `k` multiplies the degree by at most `k`, because sums do not raise it. So `L`
+hidden layers give degree at most `k^L`, whatever their width. That is checked here for a few shapes.
 """
 
 import math
@@ -23,15 +23,15 @@ chance = random.Random(0)
 
 def network(inputs, width, depth, activation):
     def layer(rows, columns, f):
-        return [[chance.randint(1, 99) for _ in range(columns)] for _ in range(rows)], [1] * rows, f
+        return [[chance.randint(1, 9) for _ in range(columns)] for _ in range(rows)], [1] * rows, f
 
     hidden = [layer(width, width if i else inputs, activation) for i in range(depth)]
     return [*hidden, layer(1, width, "identity")]
 
 
-# Width adds nothing to the degree. In n inputs there are C(n + d, d) monomials of degree up to d, and all occur.
-for n, width, depth, k in (1, 2, 3, 2), (2, 3, 2, 2), (2, 30, 2, 2), (3, 4, 2, 3):
-    title = f"inputs {n}, width {width}, depth {depth}, activation z^{k}: degree {k**depth}"
+# Width adds nothing to the degree. In `n` inputs there are `C(n + d, d)` monomials of degree up to `d`, and all occur.
+for n, width, depth, k in (1, 2, 2, 2), (1, 2, 3, 2), (2, 3, 2, 2), (2, 30, 2, 2), (3, 4, 2, 3):
+    title = f"inputs {n}, width {width}, depth {depth}, activation `z^{k}`: degree {k**depth}"
     result = up.proved(up.collapse(network(n, width, depth, f"z^{k}")), title)
     assert result.degree == result.degree_bound == k**depth
     assert len(result.polynomials[0]) == math.comb(n + k**depth, n)

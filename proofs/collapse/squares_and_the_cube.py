@@ -1,26 +1,27 @@
-"""One hidden layer of squares cannot approximate x^3; two layers compute it."""
+"""One hidden layer of squares cannot approximate `x^3`; two layers compute it."""
 
 from fractions import Fraction
 
 import uatproof as up
 
-# A unit c (w x + b)^2 is a quadratic, and so is any sum of them: A x^2 + B x + C.
+# A unit `c (w x + b)^2` is a quadratic, and so is any sum of them: `A x^2 + B x + C`.
 unit = up.proved(up.collapse("parameters: w, b, c; y = c (w x + b)^2"), "a square unit is a quadratic")
 assert unit.degree == 2
 
-# The error x^3 - 3x/4 is -1/4, 1/4, -1/4, 1/4 at x = -1, -1/2, 1/2, 1. A quadratic that did better at all four
-# would cross 3x/4 three times, which two different quadratics cannot do.
+# The error `x^3 - 3x/4` is `-1/4, 1/4, -1/4, 1/4` at `x = -1, -1/2, 1/2, 1`. A quadratic that did better at all four
+# would cross `3x/4` three times, which two different quadratics cannot do.
 result = up.approximate(target="x^3", on="[-1,1]", within=0.2499, activation="square")
-up.refuted(result, "one layer of squares, of any width, comes within 0.2499 of x^3")
+up.refuted(result, "one layer of squares, of any width, comes within 0.2499 of `x^3`")
 assert result.obstacle["error"] == Fraction(1, 4)
 assert [point["x"] for point in result.obstacle["points"]] == [-1, -0.5, 0.5, 1]
 
-# 3x/4 attains that bound, and two squares make it.
+# `3x/4` attains that bound, and two squares make it.
 best = up.network("y = 3 (square(x + 1) - square(x - 1)) / 16")
-up.proved(up.check(best, equals="3x/4", on="reals"), "two squares make 3x/4")
-up.proved(up.bound(best, target="x^3", on="[-1,1]", at_most="1/4"), "whose error is 1/4")
+up.proved(up.check(best, equals="3x/4", on="reals"), "two squares make `3x/4`")
+error = up.proved(up.bound(best, target="x^3", on="[-1,1]", at_most="1/4"), "whose error is `1/4`")
+up.illustrate(error.plot(), "The error of the best quadratic alternates four times.")
 
-# A second layer multiplies x^2 by x, since a b = ((a + b)^2 - (a - b)^2) / 4.
+# A second layer multiplies `x^2` by `x`, since `a b = ((a + b)^2 - (a - b)^2) / 4`.
 two_layers = up.network("""
     h1 = square(x)
     h2 = square(x + 1/2)
@@ -28,4 +29,4 @@ two_layers = up.network("""
     g2 = square(2 h1 - h2 + 1/4)
     y  = (g1 - g2) / 4
 """)
-up.proved(up.check(two_layers, equals="x^3", on="reals"), "two layers of squares compute x^3")
+up.proved(up.check(two_layers, equals="x^3", on="reals"), "two layers of squares compute `x^3`")

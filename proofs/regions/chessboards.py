@@ -19,6 +19,7 @@ eight = chessboard(8)
 up.proved(eight.prove(), "14 lines and 32 boxes make the 8 by 8 board")
 assert sum(eight.network.widths[:-1]) == 14 + 32
 up.refuted(up.check(eight.network, **nine.claim), "they make the 9 by 9 board too")
+up.illustrate(eight.network.plot("regions", on="[0,8]"), "The 8 by 8 board.")
 
 # Crossing any line changes the colour. So the colour is the XOR of all the lines, and no boxes are needed.
 lines = up.network([([[1, 0]] * 8 + [[0, 1]] * 8, [-i for i in range(1, 9)] * 2, "step")])

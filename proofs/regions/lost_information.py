@@ -1,7 +1,7 @@
 """A narrow layer loses information.
 
-Later layers see only what the first one passes on. If it gives two inputs the same outputs and the target tells
-them apart, no later layers can repair that.
+Later layers see only what the first one passes on. If it gives two inputs the same outputs and the target tells them
+apart, no later layers can repair that.
 """
 
 import uatproof as up

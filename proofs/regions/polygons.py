@@ -19,8 +19,9 @@ diamond = up.network("""
 """)
 up.proved(up.check(diamond, satisfies="y == (h1 and h2 and h3 and h4)", on="reals"), "the output is an AND of sides")
 up.proved(up.check(diamond, equals="abs(x1) + abs(x2) <= 1", on="reals"), "it fires exactly on the diamond")
+up.illustrate(diamond.plot("regions"), "Four half-planes, and their AND.")
 
-# polygon does the same from the vertices. Its claim describes the shape in another way, as upright slices.
+# The same can be done from the vertices. The claim then describes the shape in another way, as upright slices.
 built = polygon("(1,0) (0,1) (-1,0) (0,-1)")
 up.proved(up.check(built.network, equals=diamond, on="reals"), "the diamond again, from its vertices")
 up.proved(polygon("(0,0) (4,0) (5,3) (2,5) (-1,3)").prove(), "five units and an AND cut out a pentagon")
@@ -44,3 +45,4 @@ frame = union("""
     (-2,2) (-2,-2) (-1,-1) (-1,1)
 """)
 up.proved(up.check(frame.network, equals="1 <= max(abs(x1), abs(x2)) <= 2", on="reals"), "a frame round a hole")
+up.illustrate(frame.network.plot("regions", on="[-3,3]"), "The frame is the OR of four trapezia.")

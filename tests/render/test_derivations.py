@@ -1,6 +1,7 @@
 import random
 import re
 from functools import cache
+from itertools import pairwise
 
 import pytest
 import sympy
@@ -9,6 +10,7 @@ from tex import compile_cleanly, needs_latex, text_of
 import uatproof as up
 
 XOR = "h1 = step(x1 - x2 - 0.5); h2 = step(-x1 + x2 - 0.5); y = step(h1 + h2 - 0.5)"
+SPIKE = "y = " + " + ".join(f"step(x - {k})" for k in range(1, 20)) + " + 999 (12 <= x < 13)"
 n, m = sympy.symbols("n m")
 MATRICES = [(sympy.MatrixSymbol("W1", m, n), sympy.MatrixSymbol("b1", m, 1)), (sympy.MatrixSymbol("W2", n, m), None)]
 
@@ -19,7 +21,7 @@ def wide(*sizes, activation="sigmoid"):
     def weights(count):
         return [round(chance.uniform(-1, 1), 9) for _ in range(count)]
 
-    return [([weights(a) for _ in range(b)], weights(b), activation) for a, b in zip(sizes, sizes[1:])]
+    return [([weights(a) for _ in range(b)], weights(b), activation) for a, b in pairwise(sizes)]
 
 
 CASES = {
@@ -43,7 +45,7 @@ CASES = {
     ),
     "cases": (
         lambda: up.check("y = relu(x) - relu(-x)", equals="x", on="reals"),
-        ["$x < 0$ & $x$", "$x = 0$ & $0$", "$x > 0$ & $x$", "method: z3"],
+        [r"(-\infty, 0]$ & $x$", r"[0, \infty)$ & $x$", "method: z3"],
     ),
     "boundary": (lambda: up.check("y = step(x)", equals="x > 0", on="reals"), ["Take $x = 0$", "measure zero"]),
     "condition": (lambda: up.check("y = tanh(x)", satisfies="y < 0.9", on="{2}"), [r"0.964027\ldots < 0.9"]),
@@ -51,7 +53,10 @@ CASES = {
     "tolerance": (lambda: up.check("y = 0.9x", equals="x", tolerance=0.1), [r"\lvert y - x\rvert \le 0.1"]),
     "argmax": (lambda: up.check("y1 = 1 - x; y2 = x", equals="x", argmax=True), ["argmax", "no tie"]),
     "identity": (lambda: up.check("a = (x+1)^2; y = a - 1", equals="x^2 + 2x", on="reals"), ["(x^2 + 2 x + 1) - 1"]),
-    "second network": (lambda: up.check(XOR, equals=up.network("y = x1 != x2"), on="bits"), ["second network"]),
+    "second network": (
+        lambda: up.check(XOR, equals=up.network("y = x1 != x2"), on="bits"),
+        ["second network", "y = y'", r"y' = \mathbf{1}"],
+    ),
     "states": (lambda: up.check("y = x xor prev(y)", satisfies="y <= 1", on="bits"), ["$2$ states", "y^{(t-1)}"]),
     "sequence": (lambda: up.check("y = prev(y) + x", satisfies="y < 3", on="bits"), ["$3$ steps", "2 + 1 = 3"]),
     "invariant": (lambda: up.check("y = max(prev(y), x)", satisfies="y >= 0", on="reals"), [r"y^{(t-1)} \ge 0"]),
@@ -92,6 +97,12 @@ CASES = {
     "100 units": (lambda: up.bound(wide(1, 100, 1), target="sin(x)", on="[0,1]"), ["h_{100}", r"\vdots", "Taylor"]),
     "deep": (lambda: up.collapse(wide(*[12] * 9, activation="identity")), ["follow in the same way"]),
     "limit": (lambda: up.bound("y = x", target="sin(x)", on="[0,1]", at_most=0.1), ["breaks the limit"]),
+    "condition as target": (lambda: up.bound("y = 0", target="x > 0", on="[-1,1]"), [r"y - \mathbf{1}[x > 0]"]),
+    "jumps": (
+        lambda: up.check("y = step(x) + x", satisfies="y != 0", on="reals"),
+        [r"(-\infty, 0)$ & $x$", r"[0, \infty)$ & $x + 1$"],
+    ),
+    "worst piece": (lambda: up.bound(SPIKE, target="x^2", on="[0,20]"), ["$[12, 13)$", r"\vdots"]),
     "pole": (lambda: up.bound("y = x", target="1/x", on="(0,1]"), ["without bound"]),
     "hole": (lambda: up.bound("y = 1", target="sin(x)/x", on="[-1,1]", norm="L2"), ["undefined where $x = 0$"]),
     "pieces": (lambda: up.pieces(up.constructions.sawtooth(5).network, on="[0,1]"), ["$32$ linear pieces"]),

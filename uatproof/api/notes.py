@@ -6,7 +6,7 @@ import ast
 import itertools
 import re
 import tokenize
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,9 +17,12 @@ from uatproof.api.scripts import ScriptRun
 from uatproof.api.statements import Illustration, Statement
 from uatproof.formats.files import read_text
 from uatproof.render.derivation.findings import explained
+from uatproof.render.derivation.page import Seen
 from uatproof.render.typesetting.prose import prose
-from uatproof.render.typesetting.steps import Drawing, Heading, Items, Paragraph, Picture, Step, say, words
+from uatproof.render.typesetting.steps import Drawing, Heading, Items, Paragraph, Picture, Step, Words, say, words
 from uatproof.render.typesetting.style import Style
+
+_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class _Notes:
     folder: str
     ending: str
     figures: dict[str, bytes] = field(default_factory=dict)
-    seen: set[Hashable] = field(default_factory=set)
+    seen: Seen = field(default_factory=dict)
 
     def paragraph(self, text: str) -> Paragraph:
         return Paragraph(prose(text, self.style))
@@ -74,7 +77,7 @@ class _Notes:
     def illustration(self, shown: Illustration) -> Iterator[Step]:
         caption = prose(shown.caption, self.style)
         if isinstance(shown.subject, Shown):
-            self.seen.clear()
+            self.seen.pop("network", None)
             *steps, last = explained(shown.subject._subject, replace(self.style, views=Style.views), seen=self.seen)
             yield from (*steps, replace(last, caption=caption) if isinstance(last, Drawing) else last)
             return
@@ -83,16 +86,13 @@ class _Notes:
         yield Picture(name, caption)
 
     def repeats(self, statements: Sequence[Statement]) -> Iterator[Step]:
-        items = [
-            words(
-                "{}: {} ({}).",
-                prose(s.title, self.style) if s.title else s.result.claim,
-                s.result.verdict,
-                s.result.method or "",
-            )
-            for s in statements
-        ]
-        yield from (say("In the same way:"), Items(items)) if items else ()
+        def item(statement: Statement) -> Words:
+            title = prose(statement.title, self.style) if statement.title else [statement.result.claim]
+            return words("{}{}", "False: " * (statement.result.verdict == "refuted"), title)
+
+        items = [item(statement) for statement in statements[:_LISTED]]
+        items += [[f"and {len(statements) - _LISTED} more of the kind"]] * (len(statements) > _LISTED)
+        yield from (say("A computer settled these in the same way:"), Items(items)) if items else ()
 
     def section(self, run: ScriptRun, level: int) -> Iterator[Step]:
         """Of the claims that one line states, in a loop, the first is derived and the others are listed."""

@@ -18,9 +18,6 @@ class Outcome(Protocol):
     @property
     def claim(self) -> str: ...
 
-    @property
-    def method(self) -> str | None: ...
-
 
 R = TypeVar("R", bound=Outcome)
 

@@ -34,7 +34,7 @@ def _times(a: Weight, b: Weight) -> Weight:
         return b if a is _1 else a
     if isinstance(a, Expr):
         return Call("*", (a, b)) if isinstance(b, Expr) else Sum((a,), (b,))
-    return Sum((b,), (a,)) if isinstance(b, Expr) else a * b
+    return Sum((b,), (a,)) if isinstance(b, Expr) else type(b)(a * b) if abs(a) == 1 else a * b
 
 
 def _plus(a: Weight, b: Weight) -> Weight:
@@ -89,7 +89,7 @@ def _applied(function: str) -> Expr:
     return Call(function, (Z,))
 
 
-def _split(unit: Unit, parameters: set[str]) -> tuple[Expr, _Row] | None:
+def split_unit(unit: Unit, parameters: set[str]) -> tuple[Expr, _Row] | None:
     """The unit as an activation in z, and the sum that it is applied to."""
     match unit.formula:
         case Call(function, (z,)) if function != "sum" and (plain := _plain_row(z, parameters)):
@@ -132,7 +132,7 @@ def to_layers(network: Network) -> list[Layer]:
     parameters, depths = set(network.parameters), dict.fromkeys(network.inputs, 0)
     stack: dict[int, dict[str, tuple[Expr, _Row]]] = {}
     for unit in network.units:
-        parts = _split(unit, parameters)
+        parts = split_unit(unit, parameters)
         if parts is None:
             raise refuse(f"{unit.name} is not an activation of one weighted sum")
         below = {depths[name] for name in parts[1] if name}

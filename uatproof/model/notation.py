@@ -48,15 +48,16 @@ def _size(value: Fraction) -> Fraction:
 def _sum(node: Sum, args: list[Text]) -> Text:
     parts: list[tuple[bool, Text]] = []
     for weight, arg, text in zip(node.weights, node.args, args):
-        if not weight and isinstance(arg, Name | Unit):
+        top = weight.numerator
+        if not top and isinstance(arg, Name | Unit):
             continue
-        if abs(weight) != 1:
+        if abs(top) != 1 or weight.denominator != 1:
             size = number_text(_size(weight))
             spaced = "/" not in size and text[0][0].isalpha()
             text = (f"{size}{' ' if spaced else '*'}{_factor(text, NEGATIVE)}", PRODUCT)
         elif isinstance(arg, Number) and arg.value < 0 and parts:
-            weight, text = -weight, number(_size(arg.value))
-        parts.append((weight < 0, text))
+            top, text = -top, number(_size(arg.value))
+        parts.append((top < 0, text))
     if node.bias or not parts:
         parts.append((node.bias < 0, number(_size(node.bias))))
     (minus, first), *rest = parts

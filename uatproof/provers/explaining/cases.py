@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
+from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import postorder
-from uatproof.algebra.logic import all_of, implies
+from uatproof.algebra.logic import all_of, any_of, compare, implies
+from uatproof.algebra.piecewise import cells
 from uatproof.algebra.term import ONE, ZERO, Term, is_algebraic, replace, select, variables
 from uatproof.model.claim import Setting
-from uatproof.model.domain import REALS, Space
+from uatproof.model.domain import REALS, Interval, Space
 from uatproof.model.expression import Expr
 from uatproof.provers.decide import decide
 from uatproof.provers.goal import Fails, Goal, Holds
 from uatproof.provers.premises import Premises
 
 _MOST_CASES = 9
+_MOST_THIN_CASES = 20
 _MOST_KINKS = 24
 
 
@@ -24,6 +30,8 @@ _MOST_KINKS = 24
 class Case:
     conditions: Sequence[Term]
     values: Sequence[Term]
+    interval: Interval | None = None
+    """In one variable, where the conditions hold, if that is an interval."""
 
 
 def _holds(space: Space, assumed: Sequence[Term], condition: Term) -> bool:
@@ -58,16 +66,44 @@ def _split(premises: Premises, signs: dict[Term, Sequence[bool]], values: list[T
         yield from _split(premises, signs | {test: allowed}, replace(values, {kink: branch}))
 
 
+def _closed(premises: Premises, case: Case, values: Sequence[Term]) -> Case:
+    """The case with its boundary, if its formulas are right there too."""
+    closed = [select(c.args[0], c.args[1], 1, c.args[3]) if c.op == "select" else c for c in case.conditions]
+    same = all_of(compare(a, "==", b) for a, b in zip(case.values, values))
+    return Case(closed, case.values) if _holds(premises.setting.space, [premises.assumed, *closed], same) else case
+
+
+def _located(case: Case, space: Space) -> Case:
+    [(name, axis)] = space.continuous.items()
+    x = space.variable(name)
+    inside = [cell for cell in cells([all_of(case.conditions)], x, *axis.edges, 1000) if cell.terms(x)[0] is ONE]
+    return Case(
+        case.conditions, case.values, Interval.between(inside[0].start, inside[0].end) if len(inside) == 1 else None
+    )
+
+
 def cases(setting: Setting, formulas: Sequence[Expr]) -> list[Case] | None:
-    """Cases that cover the domain and do not overlap, with the value of each formula in each."""
-    premises = Premises(setting)
-    values = premises.lowering.values(formulas)
+    """Cases that cover a continuous domain, with the value of each formula in each. They may share a boundary."""
+    premises, space = Premises(setting), setting.space
+    values, assumed = premises.lowering.values(formulas), premises.assumed
     kinks = sum(node.op == "select" for node in postorder(values))
-    if not 0 < kinks <= _MOST_KINKS or not is_algebraic([*values, premises.assumed]) or setting.space.rows:
+    if not 0 < kinks <= _MOST_KINKS or not is_algebraic([*values, assumed]) or len(space.continuous) < len(space.axes):
         return None
-    found = []
-    for case in _split(premises, {}, values):
-        found.append(case)
-        if len(found) > _MOST_CASES:
-            return None
-    return [Case(essential(case.conditions, setting.space, premises.assumed), case.values) for case in found]
+    found = list(itertools.islice(_split(premises, {}, values), _MOST_THIN_CASES + 1))
+    if len(found) > _MOST_THIN_CASES:
+        return None
+    found = [_closed(premises, case, values) for case in found]
+    for case in list(found):
+        others = [other for other in found if other is not case]
+        is_spare = _holds(space, [assumed, *case.conditions], any_of(all_of(other.conditions) for other in others))
+        found = others if is_spare else found
+    if len(found) > _MOST_CASES:
+        return None
+    found = [Case(essential(case.conditions, space, assumed), case.values) for case in found]
+    located = [_located(case, space) for case in found] if len(space.axes) == 1 else found
+    return sorted(located, key=_position) if all(case.interval for case in located) else found
+
+
+def _position(case: Case) -> tuple[Fraction | float, ...]:
+    ends = (case.interval.low, case.interval.high) if case.interval else ()
+    return tuple(way * math.inf if end is None else exact.bounds(end)[0] for way, end in zip((-1, 1), ends))

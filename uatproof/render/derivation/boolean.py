@@ -26,11 +26,11 @@ def gates(page: Page, network: Network, logic: Logic) -> Steps:
         return
     signs = words(", with {} for false", Math("-1")) if any(logic.false[name] for name in hidden) else ""
     subject = "the hidden units are" if len(hidden) == len(network.hidden) else "these hidden units are"
-    yield say("The columns show that {} Boolean functions of the inputs{}:", subject, signs)
     shown = (None if i is None else hidden[i] for i in thinned(len(hidden), UNITS, 6))
-    yield Equations(
-        [chain(page.name(u), page.computed.side(logic.formula(u))) if u else ("", r"\;\vdots") for u in shown]
-    )
+    rows = [chain(page.name(u), page.computed.side(logic.formula(u))) if u else ("", r"\;\vdots") for u in shown]
+    if page.is_new("gates", rows):
+        yield say("The columns show that {} Boolean functions of the inputs{}:", subject, signs)
+        yield Equations(rows)
 
 
 def grouping(page: Page, network: Network, logic: Logic) -> Steps:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
 from fractions import Fraction
 
+from uatproof.algebra import exact
 from uatproof.algebra.logic import compare
 from uatproof.algebra.term import Real
 from uatproof.model.claim import Approximation, Setting
@@ -57,11 +59,26 @@ def statement(page: Page, claim: Approximation, found: Bounded) -> Words:
     return words("{}{}, {}{}", _norm(page, claim), over, wish, wanted.explanation)
 
 
+def _around_the_worst(found: Bounded, name: str) -> list[int | None]:
+    """The pieces to show: the first few, the last, and those that touch the worst point."""
+    total, worst = len(found.stretches), (found.at or {}).get(name, 0.0)
+
+    def lies_beyond(i: int) -> bool:
+        low = found.stretches[i].interval.low
+        return low is not None and not isinstance(worst, float) and exact.compare(low, worst) > 0
+
+    if total <= _PIECES:
+        return list(range(total))
+    after = bisect.bisect(range(total), False, key=lies_beyond)
+    kept = sorted({0, 1, 2, total - 1, *range(max(after - 2, 0), after)})
+    return [i for before, at in zip([-1, *kept], kept) for i in [None] * (at > before + 1) + [at]]
+
+
 def _stretches(page: Page, claim: Approximation, found: Bounded) -> Steps:
     [name], stretches = claim.setting.space.continuous, found.stretches
     where = words("On each of {} pieces, the", count(len(stretches))) if len(stretches) > 1 else "The"
     yield say("{} error is one polynomial. Its size is largest at an end, or where its derivative is 0:", where)
-    shown = [None if i is None else stretches[i] for i in thinned(len(stretches), _PIECES)]
+    shown = [None if i is None else stretches[i] for i in _around_the_worst(found, name)]
     rows = [
         None
         if one is None
@@ -84,10 +101,10 @@ def _subdivision(page: Page, claim: Approximation, found: Bounded) -> Steps:
         yield say("The bound was worked out by computer (method: {}).", found.method)
         return
     yield say(
-        "A computer enclosed the error on {}, halving the domain up to {}. On each it took a Taylor polynomial of "
+        "A computer enclosed the error on {}, halving the domain at most {}. On each it took a Taylor polynomial of "
         "degree {} with a bound on the remainder, in {}, with every rounding error bounded.{}",
         several(cut.boxes, "interval" if len(claim.setting.space.continuous) == 1 else "cell"),
-        several(cut.deepest, "time"),
+        words("{} times", count(cut.deepest)) if cut.deepest != 1 else "once",
         count(cut.degree),
         cut.arithmetic,
         " With neighbours taken together:" * (len(cut.spans) > 1),

@@ -26,8 +26,13 @@ def case_table(page: Page, setting: Setting, targets: Sequence[Expr], heads: Seq
     found: list[Case] | None = if_within_reach(lambda: cases(setting, [*hidden, *network.outputs, *targets]))
     if not found or len(found) < 2:
         return None
-    conditions = [series([page.condition(condition) for condition in case.conditions], last=", ") for case in found]
-    values = [[page.value(value) for value in case.values] for case in found]
+    conditions = [
+        [Math(rf"{page.name(setting.names[0])} \in {page.axis(case.interval)}")]
+        if case.interval
+        else series([page.condition(condition) for condition in case.conditions], last=", ")
+        for case in found
+    ]
+    values = [[page.expanded(value) for value in case.values] for case in found]
     room = _WIDEST_TABLE - max(sum(map(width, condition)) for condition in conditions)
     for skipped in (0, len(hidden)):
         if sum(max(map(width, column)) + 1 for column in list(zip(*values))[skipped:]) <= room:

@@ -40,6 +40,9 @@ def _by_table(page: Page, claim: Assertion, found: Checked, rows: Sequence[Pass]
         yield passes.worked(page, network, rows[0])
         yield say("So {}.", _agreement(claim), ends_proof=True)
         return
+    if not page.is_new("table", [(row.point, row.units) for row in rows]) and not heads:
+        yield opening(found, "In every row of the table above, {}.", _agreement(claim), ends_proof=True)
+        return
     yield opening(found, "There are {} inputs, and we evaluate the network exactly at each.", count(len(rows)))
     yield passes.table(page, network, rows, heads)
     if logic := tables.logic(setting, rows):
@@ -89,15 +92,19 @@ def _by_states(page: Page, claim: Assertion, found: Checked, heads: Sequence[str
 
 def _by_solver(page: Page, claim: Assertion, found: Checked, heads: Sequence[str]) -> Steps:
     space = claim.setting.space
-    if space.continuous and (table := case_table(page, claim.setting, claim.expected, heads)):
-        yield opening(found, "Split the domain at the kinks and jumps. In each case there are none left:")
+    if found.method != "rewriting" and (table := case_table(page, claim.setting, claim.expected, heads)):
+        yield opening(found, "Split the domain at the kinks and jumps:")
         yield table
         template = "These are all the cases, and in each of them {}. {}"
         yield say(template, _agreement(claim), by_machine(found, "both"), ends_proof=True)
         return
-    where = "" if space.continuous else words(" among all {}", count(space.combinations))
-    template = "Put in the units' formulas, and ask for an input at which the claim fails. There is none{}. {}"
-    yield opening(found, template, where, by_machine(found), ends_proof=True)
+    inputs = "no input" if space.continuous else words("none of the {} inputs", count(space.combinations))
+    if found.method == "rewriting":
+        yield opening(
+            found, "With the units' formulas put in, a computer simplified the claim to an identity.", ends_proof=True
+        )
+    else:
+        yield opening(found, "{}", by_machine(found, words("that {} breaks the claim", inputs)), ends_proof=True)
 
 
 def _failure(page: Page, claim: Assertion, last: Pass) -> Words:
@@ -131,6 +138,7 @@ def _refutation(page: Page, claim: Assertion, found: Checked, heads: Sequence[st
     )
     yield say("{}{}{}", _failure(page, claim, last), tally, _EXTENTS.get(found.extent or "", ""), ends_proof=True)
     if len(found.table) > 1:
+        page.is_new("table", [(row.point, row.units) for row in found.table])
         yield passes.table(page, network, found.table, heads, marks=True)
         if logic := tables.logic(claim.setting, found.table):
             yield from boolean.gates(page, network, logic)

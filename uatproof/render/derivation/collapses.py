@@ -23,7 +23,7 @@ from uatproof.render.values import affine_parts
 def statement(page: Page, claim: Collapse, found: Collapsed) -> Words:
     setting, network = claim.setting, claim.setting.network
     outputs = page.names([unit.name for unit in network.outputs])
-    subject = words("Each entry of {}", outputs) if len(network.outputs) > 1 else [outputs]
+    subject = words("each entry of {}", outputs) if len(network.outputs) > 1 else [outputs]
     inputs = page.names(network.inputs) if network.inputs else "nothing"
     if claim.to_unit:
         shape = words("one activation of one weighted sum of {}", inputs)

@@ -30,11 +30,11 @@ def smallest_statement(page: Page, claim: Fewest, found: Smallest) -> Words:
     )
     number = found.fewest if claim.at_most is None else claim.at_most
     if claim.at_most is None and found.verdict != "proved":
-        return words("We know the fewest hidden threshold units that compute {}", job)
+        return words("we know the fewest hidden threshold units that compute {}", job)
     if not number:
-        return words("A single threshold unit can compute {}", job)
+        return words("a single threshold unit can compute {}", job)
     fewer = "" if claim.at_most is not None else ", and no fewer,"
-    return words("One hidden layer of {}{} can compute {}", several(number, "threshold unit"), fewer, job)
+    return words("one hidden layer of {}{} can compute {}", several(number, "threshold unit"), fewer, job)
 
 
 def _no_single_unit(page: Page, claim: Fewest, found: Smallest) -> Steps:
@@ -69,9 +69,15 @@ def smallest_argument(page: Page, claim: Fewest, found: Smallest) -> Steps:
         return
     too_few = found.fewest - 1 if claim.at_most is None else claim.at_most
     if found.contradiction and too_few <= 1:
-        yield from _no_single_unit(page, claim, found)
+        is_new = page.is_new("contradiction", found.contradiction)
+        yield from _no_single_unit(page, claim, found) if is_new else ()
         more = " One hidden unit under the output adds nothing to a single unit, so it takes two." * too_few
-        yield say("This is a contradiction, so no single unit will do.{}", more, ends_proof=True)
+        yield say(
+            "{} no single unit will do.{}",
+            "This is a contradiction, so" if is_new else "By the contradiction above,",
+            more,
+            ends_proof=True,
+        )
     else:
         template = "For {}, the demands of all the inputs on the weights have no solution. {}"
         yield say(
@@ -85,7 +91,7 @@ def smallest_argument(page: Page, claim: Fewest, found: Smallest) -> Steps:
 def approximant_statement(page: Page, wanted: Wanted, found: Approximated) -> Words:
     claim = wanted.claim
     goal = targets.target(page, claim.setting, claim.targets, claim.target_text)
-    layers = "One hidden layer" if wanted.depth == 1 else f"{wanted.depth} hidden layers"
+    layers = "one hidden layer" if wanted.depth == 1 else f"{wanted.depth} hidden layers"
     width = words("at most {} ", count(wanted.width)) if wanted.width else ""
     units = (
         words("units {}", page.formula(wanted.activation))
@@ -202,7 +208,7 @@ def separation_statement(page: Page, claim: Separation, found: Separated) -> Wor
     )
     job = page.tuple([page.formula.as_side(value) for value in wanted.values], 6)
     return words(
-        "The value of {} determines {}{}{}",
+        "the value of {} determines {}{}{}",
         page.names([y.name for y in outputs]),
         job,
         page.everywhere(claim.setting),

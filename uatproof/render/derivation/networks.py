@@ -59,7 +59,7 @@ def meanings(page: Page, formulas: Sequence[Expr]) -> list[str]:
                 Math(f"{page.formula(call)} = {page.formula.side(parse_one_at(whole_of(meaning, name)))}")
             )
     parts = words("Here {}. ", series(definitions, 20)) if definitions else []
-    if any(isinstance(node, Previous) for node in nodes) and page.is_new(Previous):
+    if any(isinstance(node, Previous) for node in nodes) and page.is_new("prev"):
         parts += words("A superscript {} marks the value one step earlier, which is 0 at the start. ", Math("(t-1)"))
     return parts
 
@@ -130,11 +130,16 @@ def diagram(page: Page, network: Network, caption: Sequence[str] = ()) -> Drawin
     )
 
 
+def is_new(page: Page, network: Network) -> bool:
+    """False if it is the network that the reader saw last."""
+    units = network.units
+    return page.is_new("network", units if len(units) > 200 else [f"{u.name}={text(u.formula, 2000)}" for u in units])
+
+
 def views(page: Page, network: Network, subject: str = "the network") -> Steps:
-    """Those that the style asks for, unless the reader has just seen this network."""
+    """Those that the style asks for."""
     chosen = page.style.views
-    described = (*network.inputs, *(f"{unit.name} = {text(unit.formula, 2000)}" for unit in network.units[:200]))
-    if not chosen or not page.is_new((described, len(network.units))):
+    if not chosen or not is_new(page, network):
         return
     layers = layers_of(network) if "matrices" in chosen else None
     if layers and "formulas" in chosen and len(network.inputs) == 1 and len(layers) == len(network.units):

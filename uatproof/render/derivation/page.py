@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -14,32 +14,37 @@ from uatproof.model.domain import Finite
 from uatproof.model.evidence import Evidence
 from uatproof.model.expression import Expr
 from uatproof.model.network import natural_order
-from uatproof.provers.expansion import expand
+from uatproof.provers.expansion import degrees, expand
 from uatproof.render.typesetting.steps import Math, Paragraph, Step, Words, say, series, words
 from uatproof.render.typesetting.style import Style
 from uatproof.render.typesetting.typesetter import Typesetter
 
 T = TypeVar("T")
 Steps = Iterator[Step]
+Seen = dict[str, object]
+"""What earlier derivations on the same pages have shown."""
 
 _SECONDS = 20
+_LARGEST_EXPANSION = 30
 _HEADS = {"proved": "Proof", "refuted": "Refutation", "unknown": "Undecided"}
 
 
 class Page(Typesetter):
-    def __init__(self, style: Style, typed: Iterable[Expr] = (), seen: set[Hashable] | None = None) -> None:
+    def __init__(self, style: Style, typed: Iterable[Expr] = (), seen: Seen | None = None) -> None:
         super().__init__(style, typed)
-        self._seen = set() if seen is None else seen
+        self._seen = {} if seen is None else seen
 
-    def is_new(self, thing: Hashable) -> bool:
-        """True the first time only."""
-        is_new = thing not in self._seen
-        self._seen.add(thing)
+    def is_new(self, kind: str, thing: object = True) -> bool:
+        """False if this was also the last thing of its kind to be shown."""
+        is_new, self._seen[kind] = self._seen.get(kind) != thing, thing
         return is_new
 
     def expanded(self, term: Term) -> Math:
-        """A polynomial from its highest terms down. A variable b comes last, as a bias does."""
+        """A polynomial from its highest terms down, with a variable b last, as a bias is. Another term as it is."""
         unknowns = sorted(variables([term]), key=lambda x: (x.data == "b", natural_order(x.data)))
+        [degree] = degrees([term], unknowns)
+        if not degree or degree * len(unknowns) > _LARGEST_EXPANSION:
+            return self.value(term)
         return Math(self.polynomial(expand([term], unknowns)[0], [x.data for x in unknowns]).signed)
 
     def everywhere(self, setting: Setting, *, with_parameters: bool = True) -> Words:
@@ -75,7 +80,7 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
-def by_machine(found: Evidence, what: str = "this") -> Words:
+def by_machine(found: Evidence, what: str | Words = "this") -> Words:
     return words("A computer showed {} (method: {}).", what, found.method)
 
 

@@ -55,7 +55,7 @@ def statement(page: Page, claim: Assertion, found: Solved) -> Words:
     condition, wanted = targets.assertion(page, claim)
     names = series([page.name(name) for name in claim.setting.network.parameters], 6, ", ")
     everywhere = page.everywhere(claim.setting, with_parameters=False)
-    return words("For some real {}, we have {}{}{}", names, condition, everywhere, wanted.explanation)
+    return words("for some real {}, we have {}{}{}", names, condition, everywhere, wanted.explanation)
 
 
 def _constraints(page: Page, found: Solved) -> Items:

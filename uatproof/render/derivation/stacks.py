@@ -47,7 +47,7 @@ def statement(page: Page, claim: Stack, found: Collapsed) -> Words:
     weights, bias = primed(page, 0, 0)
     whole = Math(f"{page.array('y')} = {weights}{page.array('x')} + {bias}")
     return words(
-        "Whatever their matrices hold, {} affine layers are one: {} for all real {}",
+        "whatever their matrices hold, {} affine layers are one: {} for all real {}",
         count(len(claim.layers)),
         whole,
         page.array("x"),

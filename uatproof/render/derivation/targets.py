@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from uatproof.algebra.graph import postorder
 from uatproof.model.claim import Assertion, Setting
-from uatproof.model.expression import Expr, Name, Sum, Unit
+from uatproof.model.expression import Expr, Name, Previous, Sum, Unit, names_in
+from uatproof.model.layers import numbered
 from uatproof.model.lowering import is_condition
 from uatproof.model.network import fresh_names
 from uatproof.model.notation import PRODUCT
-from uatproof.render.derivation.page import Page
-from uatproof.render.typesetting.formulas import Piece, bracketed, total
-from uatproof.render.typesetting.steps import Math, Words, series, words
+from uatproof.render.derivation.networks import UNITS
+from uatproof.render.derivation.page import Page, Steps
+from uatproof.render.typesetting.formulas import Formulas, Piece, bracketed, total
+from uatproof.render.typesetting.steps import Equations, Math, Words, chain, series, thinned, words
 from uatproof.render.typesetting.widths import width
 
 _WIDEST_HEAD = 9
@@ -35,19 +38,36 @@ def _as_typed(setting: Setting, value: Expr) -> Expr:
     return value.args[0] if is_scaled and is_condition(value.args[0]) else value
 
 
+def _primed(page: Page, values: Sequence[Expr]) -> tuple[list[Unit], Formulas]:
+    """The units of a second network, and a printer that marks them with a prime."""
+    units = [node for node in postorder(values) if isinstance(node, Unit)]
+    names = {unit.name: re.sub(r"_v\d+$", "", unit.name) + "'" for unit in units}
+
+    def leaf(node: Name | Previous | Unit) -> Piece | None:
+        kind = Previous if isinstance(node, Previous) else Name
+        return page.formula.piece(kind(names[node.name])) if node.name in names else None
+
+    return units, page.with_leaves(leaf)
+
+
+def second_network(page: Page, values: Sequence[Expr]) -> Steps:
+    units, primed = _primed(page, values)
+    shown = (None if i is None else units[i] for i in thinned(len(units), UNITS, 6))
+    rows = [chain(primed(u), primed.side(u.formula)) if u else ("", r"\;\vdots") for u in shown]
+    if rows and page.is_new("second network", rows):
+        yield Equations(rows)
+
+
 def target(page: Page, setting: Setting, values: Sequence[Expr], text: str) -> Target:
-    known = set(setting.names)
-    if any(isinstance(n, Unit) or (isinstance(n, Name) and n.name not in known) for n in postorder(values)):
-        stems = fresh_names(
-            ["t" if len(values) == 1 else f"t{i + 1}" for i in range(len(values))], setting.network.names
-        )
+    units, primed = _primed(page, values)
+    if units:
+        pieces = list(map(primed.piece, values))
+        return Target(pieces, [Math(piece.text) for piece in pieces], words(", where a prime marks {}", text))
+    if any(node.name not in setting.names for node in names_in(values)):
+        stems = fresh_names(numbered("t", len(values)), setting.network.names)
         heads = [page.name(name) for name in stems.values()]
-        verb = "is" if len(heads) == 1 else "are"
-        return Target(
-            [Piece(head, PRODUCT) for head in heads],
-            heads,
-            words(", where {} {} given by {}", series(heads), verb, text),
-        )
+        source = words(", where {} {} given by {}", series(heads), "is" if len(heads) == 1 else "are", text)
+        return Target([Piece(head, PRODUCT) for head in heads], heads, source)
     typed = [_as_typed(setting, value) for value in values]
     sides = [page.formula.side(value) for value in typed]
     heads = [side if width(side) <= _WIDEST_HEAD and "cases" not in side else Math(r"\text{target}") for side in sides]

@@ -13,7 +13,7 @@ from uatproof.algebra.term import lift
 from uatproof.errors import InputError
 from uatproof.model import unlowering
 from uatproof.model.expression import Call, Expr, Name, Previous, Sum, Unit, is_unit, names_in, with_args
-from uatproof.model.layering import _split
+from uatproof.model.layering import split_unit
 from uatproof.model.layers import Weight, Z
 from uatproof.model.lowering import constant
 from uatproof.model.network import Network
@@ -65,7 +65,7 @@ class _Unfolder:
 
     def add(self, unit: Unit) -> None:
         symbol = Name(unit.name)
-        parts = _split(unit, self._parameters)
+        parts = split_unit(unit, self._parameters)
         if not parts or _is_stacked(parts[0]):
             [formula] = fold([unit.formula], lambda node, args: self._visit(node, args, unit.formula), is_unit)
             self._add_flat(unit.name, symbol, formula)
@@ -78,7 +78,7 @@ class _Unfolder:
 
     def _add_flat(self, name: str, symbol: Expr | None, formula: Expr) -> None:
         """A formula with at most one operation that is not a weighted sum, at its top."""
-        if parts := _split(Unit(name, (formula,)), self._parameters):
+        if parts := split_unit(Unit(name, (formula,)), self._parameters):
             self._add_weighted(name, symbol, *parts)
             return
         args = [self._part(arg) if arg in self._varying else arg for arg in formula.args]

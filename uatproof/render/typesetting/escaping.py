@@ -60,7 +60,6 @@ def _character(character: str) -> str:
 
 def for_latex(text: str) -> str:
     text = re.sub(r"\s+", " ", printable(unicodedata.normalize("NFC", text)))
-    text = re.sub(r'(^|(?<=[ (]))"(?=\S)', "“", text)
     runs = re.split(rf"(\S{{{_LONGEST_WORD}}})(?=\S)", text)
     return "".join("".join(map(_character, run)) + r"\allowbreak{}" * (i % 2) for i, run in enumerate(runs))
 

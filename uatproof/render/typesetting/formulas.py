@@ -20,6 +20,7 @@ _CONNECTIVES = {"or": OR, "xor": XOR, "and": AND}
 _TERMS = 12
 _CHARACTERS = 900
 _WIDEST_FRACTION = 22
+_UNBROKEN = 45
 _DOTS, _IFF = r"\cdots", r"\iff"
 
 
@@ -42,6 +43,7 @@ def bracketed(text: str, left: str = "(", right: str = ")") -> str:
     """Brackets that do not stretch, so that a line can be broken between them."""
     if r"\begin" in text:
         return rf"\left{left}{unmarked(text)}\right{right}"
+    text = unmarked(text) if len(text) < _UNBROKEN else text
     size = "Big" if r"\frac" in text else "big" if re.search(r"(?<!\^\{)\(|\\tfrac|\\lvert", text) else ""
     gap = " " * left[-1].isalpha()
     return rf"\{size}l{left}{gap}{text}\{size}r{right}" if size else f"{left}{gap}{text}{right}"
@@ -50,8 +52,8 @@ def bracketed(text: str, left: str = "(", right: str = ")") -> str:
 def _numeric(piece: Piece) -> Piece:
     """A condition counts as 1 or 0. A comparison says so, and a connective needs only brackets."""
     if piece.is_condition and piece.level == COMPARISON:
-        return Piece(r"\mathbf{1}" + bracketed(piece.text, "[", "]"), ATOM)
-    return Piece(bracketed(piece.text), ATOM) if piece.is_condition and piece.level < ATOM else piece
+        return Piece(r"\mathbf{1}" + bracketed(piece.text, "[", "]"), ATOM, piece.minus)
+    return Piece(bracketed(piece.text), ATOM, piece.minus) if piece.is_condition and piece.level < ATOM else piece
 
 
 def _operand(piece: Piece, level: int) -> str:
@@ -64,7 +66,9 @@ def _side(piece: Piece) -> str:
 
 
 def _joined(parts: Sequence[str], joint: str, most: int) -> str:
-    return joint.join(_DOTS if i is None else parts[i] for i in thinned(len(parts), most, 5))
+    return joint.join(
+        (r"\dots" if "," in joint else _DOTS) if i is None else parts[i] for i in thinned(len(parts), most, 5)
+    )
 
 
 def product(left: Piece, right: Piece, *, is_value: bool = False) -> Piece:

@@ -60,7 +60,10 @@ class _Printer:
     def __call__(self, step: Step) -> str:
         match step:
             case steps.Paragraph():
-                head = rf"\par\medskip\noindent\textbf{{{for_latex(step.head)}.}} " if step.head else r"\noindent "
+                title = rf" (\emph{{{_words(step.title)}}})" if step.title else ""
+                head = r"\noindent " + (
+                    rf"\textbf{{{step.head}{'' if title else '.'}}}{title and title + '.'} " if step.head else ""
+                )
                 end = r"\unskip\nobreak\hfill\penalty50\quad\mbox{}\nobreak\hfill$\square$" * step.ends_proof
                 return _filled(head + _words(step.words)) + end
             case steps.Equations():
@@ -84,7 +87,9 @@ class _Printer:
         if size <= self.ems and len(lines) == 1:
             return rf"\[ {lines[0].replace(' &', ' ', 1).strip()} \]"
         if size <= self.ems:
-            return "\\begin{align*}\n  " + " \\\\\n  ".join(lines) + "\n\\end{align*}"
+            is_short = sum(1 + line.count(r"\\") for line in lines) <= self.rows * 2 // 3
+            joint = " \\\\" + "*" * is_short + "\n  "
+            return "\\begin{align*}\n  " + joint.join(lines) + "\n\\end{align*}"
         is_tall = any(line.count(r"\\") > 1 for line in lines)
         bodies = (" \\\\\n  ".join(lines[chunk]) for chunk in _chunks(len(lines), 2 if is_tall else self.rows))
         return "\n".join(
@@ -116,8 +121,10 @@ def _body(derivation: Sequence[Step], printer: _Printer) -> str:
         goes_on = isinstance(step, steps.Equations) or (
             isinstance(before, steps.Equations) and isinstance(step, steps.Paragraph) and not step.head
         )
-        skip = r"\smallskip" if isinstance(before, steps.Paragraph) and isinstance(step, steps.Paragraph) else ""
-        parts.append(("\n" if goes_on else f"\n\n{skip * (not getattr(step, 'head', ''))}") + printer(step))
+        is_apart = getattr(step, "head", "") or getattr(before, "ends_proof", False)
+        is_prose = isinstance(step, steps.Paragraph) and isinstance(before, steps.Paragraph)
+        skip = r"\medskip" if is_apart and isinstance(step, steps.Paragraph) else r"\smallskip" * is_prose
+        parts.append(("\n" if goes_on else f"\n\n{skip}") + printer(step))
     return "".join(parts).strip()
 
 

@@ -30,7 +30,7 @@ def _table(table: steps.Table) -> str:
 def _step(step: Step) -> str:
     match step:
         case steps.Paragraph():
-            head = f"**{for_markdown(step.head)}.** " if step.head else ""
+            head = f"**{step.head}** ({_words(step.title)}). " if step.title else f"**{step.head}.** " * bool(step.head)
             return head + _words(step.words) + r" $\square$" * step.ends_proof
         case steps.Equations():
             return "$$\n\\begin{aligned}\n" + " \\\\\n".join(aligned(step, _EMS)[0]) + "\n\\end{aligned}\n$$"

@@ -52,6 +52,8 @@ def _token(tokens: list[str], style: Style) -> str:
         text = _SIGNS[token]
     else:
         text = symbols.decimal(token) if token[0].isdigit() else symbols.name(style, token)
+    if token in ("sqrt", "ceil") and tokens[-1] == "(":
+        text = (r"\sqrt{{{}}}" if token == "sqrt" else r"\lceil {} \rceil").format(_operand(tokens, style))
     if tokens and tokens[-1] == "^":
         tokens.pop()
         return f"{text}^{{{_operand(tokens, style)}}}"
@@ -72,5 +74,5 @@ def _typeset(text: str, style: Style) -> str:
 
 
 def prose(text: str, style: Style) -> Words:
-    parts = re.split(r"`([^`]+)`", " ".join(text.split()))
+    parts = re.split(r"`([^`]+)`", re.sub(r'(^|(?<=[ (]))"([^"]*)"', r"“\2”", " ".join(text.split())))
     return [_typeset(part, style) if i % 2 else part for i, part in enumerate(parts)]

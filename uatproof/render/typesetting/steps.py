@@ -46,6 +46,8 @@ class Paragraph:
     head: str = ""
     """A word or two in bold, such as "Proof"."""
     ends_proof: bool = False
+    title: Words = ()
+    """Follows the head, in brackets."""
 
 
 @dataclass(frozen=True)

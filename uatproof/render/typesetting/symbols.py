@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 
-from uatproof.arithmetic.rational import Ratio, bits, decimal_text, number_text, rounded
+from uatproof.arithmetic.rational import Ratio, bits, decimal_text, rounded
 from uatproof.render.typesetting.escaping import GREEK, letters
 from uatproof.render.typesetting.steps import Math
 from uatproof.render.typesetting.style import Style
@@ -42,6 +42,9 @@ def name(style: Style, text: str) -> Math:
     if text in style.symbols:
         return Math(style.symbols[text])
     bare = text.rstrip("'")
+    if bare.endswith("_v2"):  # Composing networks gives this ending to a name that both use.
+        letter, mark, below = name(style, bare[:-3] + text[len(bare) :]).partition("_")
+        return Math(rf"\tilde{{{letter}}}{mark}{below}" if "{" not in letter else rf"\tilde{{{letter}{mark}{below}}}")
     stem, *rest = re.findall(r"[0-9]+|[^_0-9 ]+", bare) or ["?"]
     head = style.symbols.get(stem) or _word(stem)
     head = f"{{{head}}}" if stem in style.symbols and re.search("[_^']", head) else head
@@ -97,7 +100,7 @@ def size(value: Fraction, numbers: str) -> str:
     if value.denominator > 1 and max(value.numerator, value.denominator) < 10**_DIGITS:
         wants_fraction = {
             "typed": is_ratio,
-            "rather decimals": is_ratio or "/" in number_text(value),
+            "rather decimals": is_ratio or (value.denominator % 5 > 0 and value.denominator > 8),
             "rather fractions": is_ratio or value.denominator % 5 > 0,
             "fractions": is_ratio or value.denominator <= 1000,
             "decimals": False,
