@@ -184,3 +184,12 @@ def test_the_deepest_diagrams_fit_a_small_stack_in_several_threads():
     finally:
         threading.stack_size(before)
     assert counts == {513 * 2**512 - 1025}
+
+
+def test_no_diagram_is_started_under_a_low_cap_on_address_space(monkeypatch):
+    resource = pytest.importorskip("resource")
+    monkeypatch.delenv("OXIDD_STACK_SIZE", raising=False)
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (2**30, 2**30))
+    space, xs = on_bits(3)
+    outcome = decide(Goal(space, compare(total(xs), ">", 0)), "diagram")
+    assert isinstance(outcome, Open) and "OXIDD_STACK_SIZE" in outcome.reason

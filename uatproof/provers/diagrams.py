@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
@@ -20,6 +22,7 @@ from uatproof.provers.diagram_forms import Base, Curve, Form, added, both, form_
 
 _NODES = 2**21
 _CACHED_OPERATIONS = 2**18
+_ADDRESS_SPACE = 2**33
 _MOST_BITS = 1024
 """OxiDD recurses once for each bit, on the stack of the thread that calls it."""
 _LISTED_MEMBERS = 2**12
@@ -29,12 +32,13 @@ _Value = Form | Curve
 
 
 def _new_manager() -> BCDDManager:
-    try:
-        return BCDDManager(_NODES, _CACHED_OPERATIONS, 1)
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in Rust is no Exception. A cap on address space causes one.
-        raise Unsuited("OxiDD could not start its threads") from error
+    """OxiDD ends the process if it cannot reserve its stack, which is 1 GB unless the environment says otherwise."""
+    if sys.platform != "win32" and "OXIDD_STACK_SIZE" not in os.environ:
+        import resource
+
+        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < _ADDRESS_SPACE:
+            raise Unsuited("the address space is capped too low for a decision diagram. Set OXIDD_STACK_SIZE=8000000")
+    return BCDDManager(_NODES, _CACHED_OPERATIONS, 1)
 
 
 class Diagrams:
