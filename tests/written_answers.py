@@ -164,5 +164,8 @@ REFUSED = [
     ("txt", "y = " + "x1 + " * 3000 + "1", "more than 5,000"),
     ("txt", "W = [1, 2]; b = 1\nBetter:\nW = [1, 3]; b = 1", "differently"),
     ("txt", "np.ones\n" + "(\n" * 20_000, "looks like code"),
+    ("txt", MATRICES + "W_skip = [1, 1]", "form layers"),
+    ("py", NUMPY + "v = np.array([1, 1])", "outputs that are wanted"),
+    ("txt", MATRICES + "y = f(W2 h + b2 + x1)", "'h' has no value"),
     ("pdf", "anything", "a person must read"),
 ]

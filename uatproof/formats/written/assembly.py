@@ -12,7 +12,7 @@ from uatproof.formats.written.arrays import entries, size_of, squeezed
 from uatproof.formats.written.conventions import Conventions
 from uatproof.formats.written.evaluation import CONSTANT, FORMULA, Definition, Evaluation, Unresolved
 from uatproof.formats.written.labels import Label, label_of
-from uatproof.formats.written.sheet import NoAnswer, Sheet
+from uatproof.formats.written.sheet import NoAnswer, Reference, Sheet
 from uatproof.formats.written.stack import Block, Stacker
 from uatproof.model.expression import Expr, Name, Previous, Unit, is_unit, rewrite
 from uatproof.model.layers import from_layers, numbered
@@ -97,6 +97,7 @@ class Assembly:
         for label, error in self._values.failures.items():
             if label.role and label in open_lines:
                 raise error
+        self._refuse_skip_edges({block.label for block in blocks})
         known = {block.label for block in blocks} | {label for d in self._constants for label in d.uses}
         strays = [d.assignment for d in self._constants if _size(d) > 1 and d.assignment.label not in known]
         failed = [a for a in sheet.assignments if a.label.role and a.label in self._values.failures]
@@ -121,6 +122,17 @@ class Assembly:
         if len(layers[-1].weights) != (given.outputs or len(layers[-1].weights)) and sheet.loose:
             raise InputError("this may be a part of the network. Give it a name such as W2 or b2.", sheet.loose[0])
         return from_layers(layers, sheet.source, given.inputs or None, given.parameters)
+
+    def _refuse_skip_edges(self, weights: set[Label]) -> None:
+        """Without a formula for h, y = f(W2 h + b2) says no more than the weights do. With + x1, it does."""
+        inputs = set(map(label_of, self._conventions.inputs))
+        for assignment in self._sheet.assignments:
+            error = self._values.failures.get(assignment.label)
+            if error and isinstance(assignment.value, Expr):
+                used = {node.label for node in postorder([assignment.value]) if isinstance(node, Reference)}
+                direct = {label for label in used if label.stem == "x" or label in inputs}
+                if direct and used & weights and any(not label.role for label in used - direct):
+                    raise InputError(str(error))
 
     def _check_agreement(self, network: Network) -> None:
         """Formulas beside the weights may say less than these do, but nothing else."""

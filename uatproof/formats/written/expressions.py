@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,6 +10,21 @@ from uatproof.errors import InputError, Place, counted, quoted
 from uatproof.formats.formula import call, parse_pieces
 from uatproof.formats.numbers import NOT_NUMBERS, not_finite, read_decimal
 from uatproof.formats.written.activations import is_open
+from uatproof.formats.written.cutting import (
+    RELATIONS,
+    Tokens,
+    case_of,
+    cells_of,
+    cover,
+    has,
+    is_minus_zero,
+    is_operand,
+    on_one_line,
+    spaced_cells,
+    split,
+    tight_commas,
+    top_level,
+)
 from uatproof.formats.written.labels import Label
 from uatproof.formats.written.sheet import Grid, Reference
 from uatproof.formats.written.tokens import CLOSING, OPENING, Token
@@ -20,64 +34,14 @@ from uatproof.model.functions import FUNCTIONS
 
 DEEPEST = 50
 
-RELATIONS = {"<", ">", "<=", ">=", "==", "=", "!="}
 _PAIRS = {"(": ")", "[": "]", "{": "}", "\\matrix": "\\end", "\\cases": "\\end"}
-_SIGNS = ("+", "-")
-_COMPLEMENTS = {(">=", "<"), ("<", ">="), (">", "<="), ("<=", ">")}
 _REFUSED = {
     "\\mixed": "this could be a sum or a product. Write one fraction.",
     "...": "dots do not say what is left out. Write it out.",
     "\\sum": "a sum over an index is not read. Write it out, or use matrices.",
 }
 
-Tokens = list[Token]
 _Piece = tuple[Expr | str, int, int]
-
-
-def top_level(tokens: Tokens) -> Iterator[int]:
-    """The positions of the tokens that are in no brackets. An opening bracket stands for its group."""
-    depth = 0
-    for i, token in enumerate(tokens):
-        if not depth:
-            yield i
-        depth += (token.text in OPENING) - (token.text in CLOSING)
-
-
-def split(tokens: Tokens, separators: Container[str]) -> list[Tokens]:
-    cuts = [i for i in top_level(tokens) if tokens[i].text in separators]
-    return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)])]
-
-
-def _has(tokens: Tokens, texts: Container[str]) -> bool:
-    return any(tokens[i].text in texts for i in top_level(tokens))
-
-
-def _on_one_line(tokens: Tokens) -> Tokens:
-    """Line ends inside brackets stay, since there they may end rows."""
-    breaks = {i for i in top_level(tokens) if tokens[i].kind == "break"}
-    return [token for i, token in enumerate(tokens) if i not in breaks] if breaks else tokens
-
-
-def _tight_commas(tokens: Tokens) -> list[int]:
-    """The commas that could be decimal ones: between digits, with no space."""
-    return [
-        i
-        for i in top_level(tokens)
-        if 0 < i < len(tokens) - 1
-        and tokens[i].text == ","
-        and tokens[i - 1].text.isdigit()
-        and tokens[i + 1].text.isdigit()
-        and tokens[i - 1].end + 1 == tokens[i + 1].start
-    ]
-
-
-def _is_minus_zero(tokens: Tokens, comma: int) -> bool:
-    """Nobody writes -0 as a number of its own."""
-    return comma > 1 and [token.text for token in tokens[comma - 2 : comma]] == ["-", "0"]
-
-
-def _is_operand(token: Token) -> bool:
-    return token.kind in ("number", "name") or token.text in CLOSING or token.text == "'"
 
 
 class Reader:
@@ -95,12 +59,12 @@ class Reader:
         if (
             is_matrix
             and (not any(token.text in OPENING for token in tokens))
-            and (len(_tight_commas(tokens)) == 1)
-            and (not _has(tokens, ["\n"]))
+            and (len(tight_commas(tokens)) == 1)
+            and (not has(tokens, ["\n"]))
             and (len(split(tokens, [","])) == 2)
         ):
             raise InputError("this could be one number or two. Write a point, or a space after the comma.", self._at)
-        if _has(tokens, ["if"]) and tokens[0].text != "if":
+        if has(tokens, ["if"]) and tokens[0].text != "if":
             return self._conditional(tokens)
         if any(token.kind == "name" for token in tokens):
             return self.formula(self._with_decimals(tokens))
@@ -109,7 +73,7 @@ class Reader:
         return self._grid(tokens, not tokens[0].math)
 
     def formula(self, tokens: Tokens) -> Expr:
-        tokens = _on_one_line(tokens)
+        tokens = on_one_line(tokens)
         if not tokens:
             raise InputError("something is missing here. Fill it in.", self._at)
         if tokens[-1].kind == "number" and (len(tokens) == 1 or (len(tokens) == 2 and tokens[0].text == "-")):
@@ -128,7 +92,7 @@ class Reader:
     def _with_decimals(self, tokens: Tokens) -> Tokens:
         """The tokens with 0,5 as one number, where no list can be meant."""
         tokens = list(tokens)
-        for i in reversed(_tight_commas(tokens)):
+        for i in reversed(tight_commas(tokens)):
             whole, part = tokens[i - 1], tokens[i + 1]
             if len(part.text) == 3 and whole.text != "0":
                 fault = "this comma could be a decimal point or could mark thousands. Write a point, or nothing."
@@ -189,7 +153,7 @@ class Reader:
 
     def _is_connective(self, tokens: Tokens, i: int) -> bool:
         """A unit may be called OR, but after an operand that is the connective."""
-        is_name = tokens[i].label in self._vocabulary.labels and not (i and _is_operand(tokens[i - 1]))
+        is_name = tokens[i].label in self._vocabulary.labels and not (i and is_operand(tokens[i - 1]))
         return tokens[i].text.lower() in CONNECTIVES and not is_name
 
     def _names(self, token: Token) -> list[Expr]:
@@ -219,7 +183,7 @@ class Reader:
         if token.text in ("1", "I", "ind", "indicator", "Ind", "χ"):
             while len(inner) > 2 and inner[0].text in OPENING and self._closing(inner, 0) == len(inner) - 1:
                 inner = inner[1:-1]
-            if _has(inner, RELATIONS):
+            if has(inner, RELATIONS):
                 return [Call("indicator", (self.formula(self._with_decimals(inner)),), place)], end
         if token.kind != "name" or token.text.lower() in CONNECTIVES or j > i + 1:
             return None
@@ -249,7 +213,7 @@ class Reader:
             args = [self.formula(part) for part in split(self._with_decimals(inner), [","])]
         else:
             parts = split(inner, [","])
-            if len(parts) > 2 and (commas := _tight_commas(inner)):
+            if len(parts) > 2 and (commas := tight_commas(inner)):
                 # max(0, x - 0,5) has two arguments. Without that space after the 0, max(0,1,x) has three.
                 if not any(t.text == "," and i not in commas for i, t in enumerate(inner)) or len(commas) > 1:
                     raise InputError(
@@ -270,30 +234,25 @@ class Reader:
 
     def _group(self, opening: Token, inner: Tokens) -> Expr:
         if opening.text == "\\cases":
-            return self._cases([self._case(row) for row in split(inner, ["\\row"]) if row], opening)
+            return self._cases([case_of(row) for row in split(inner, ["\\row"]) if row], opening)
         if opening.text == "\\matrix":
-            decimals = _has(inner, ["\\cell"]) or any(_is_minus_zero(inner, i) for i in _tight_commas(inner))
+            decimals = has(inner, ["\\cell"]) or any(is_minus_zero(inner, i) for i in tight_commas(inner))
             rows = [row for row in split(self._with_decimals(inner) if decimals else inner, ["\\row"]) if row]
-            return self._rows([self._cells(row) for row in rows], opening)
-        if _has(inner, RELATIONS) or _has(inner, ["if"]):
-            if _has(inner, ["if"]) and inner[0].text != "if":
+            return self._rows([cells_of(row) for row in rows], opening)
+        if has(inner, RELATIONS) or has(inner, ["if"]):
+            if has(inner, ["if"]) and inner[0].text != "if":
                 return self._conditional(inner)
             condition = self.formula(self._with_decimals(inner))
             return Call("indicator", (condition,)) if opening.text == "[" else condition
         is_row = not opening.math and all(token.kind != "name" for token in inner) and self._depth == 1
         return self._grid(inner, opening.text == "[" or (is_row and self._at.start == opening.start), opening)
 
-    @staticmethod
-    def _cells(row: Tokens) -> list[Tokens]:
-        """Commas may stand beside the & of a row, or in its place."""
-        return [part for cell in split(row, ["\\cell"]) for part in [p for p in split(cell, [","]) if p] or [[]]]
-
     def _grid(self, tokens: Tokens, spaces_separate: bool, opening: Token | None = None) -> Expr:
         """Cells between commas or spaces, in rows between semicolons or line ends. One cell alone is itself."""
-        if any(_is_minus_zero(tokens, i) for i in _tight_commas(tokens)):
+        if any(is_minus_zero(tokens, i) for i in tight_commas(tokens)):
             tokens = self._with_decimals(tokens)
-        has_commas = _has(tokens, [","])
-        if spaces_separate and not (self._spaces_separate or _has(tokens, [";"])):
+        has_commas = has(tokens, [","])
+        if spaces_separate and not (self._spaces_separate or has(tokens, [";"])):
             names = any(tokens[i].kind == "name" for i in top_level(tokens))
             spaces_separate = not names or all(token.kind == "name" and token.label.role for token in tokens)
         lines = split(tokens, [";", "\n"] if spaces_separate else [";"])
@@ -301,10 +260,10 @@ class Reader:
             lines = split(tokens, [";"])
         rows = []
         for line in lines:
-            parts = list(map(_on_one_line, split(line, [","])))
+            parts = list(map(on_one_line, split(line, [","])))
             parts = parts[:-1] if not parts[-1] else parts
             if spaces_separate and not has_commas:
-                parts = [cell for part in parts for cell in self._spaced(part)]
+                parts = [cell for part in parts for cell in spaced_cells(part)]
             rows += [parts] if parts else []
         if len(rows) == 1 and len(rows[0]) == 1:
             return self.formula(rows[0][0])
@@ -312,18 +271,6 @@ class Reader:
             nested = self._rows(rows, opening or tokens[0])
             return replace(nested, columns=1) if all(isinstance(cell, Grid) for cell in nested.args) else nested
         return self._rows(rows, opening or tokens[0])
-
-    @staticmethod
-    def _spaced(tokens: Tokens) -> list[Tokens]:
-        """MATLAB's rule: a space starts a cell, unless it is beside an operator that has a space on both sides."""
-        cuts = [0]
-        for i in top_level(tokens):
-            token = tokens[i]
-            if i and _is_operand(tokens[i - 1]) and (token.gap or tokens[i - 1].text + token.text == "]["):
-                is_sign = token.text in _SIGNS and i + 1 < len(tokens) and not tokens[i + 1].gap
-                if is_sign or token.kind in ("number", "name") or token.text in ("(", "["):
-                    cuts.append(i)
-        return [tokens[a:b] for a, b in zip(cuts, [*cuts[1:], len(tokens)])]
 
     def _rows(self, rows: list[list[Tokens]], opening: Token) -> Grid:
         if not rows:
@@ -334,42 +281,20 @@ class Reader:
                 raise InputError(f"{fault} Make them equally long.", self.place(opening))
         return Grid(tuple(self.formula(cell) for row in rows for cell in row), len(rows[0]))
 
-    @staticmethod
-    def _case(row: Tokens) -> tuple[Tokens, Tokens]:
-        """A value and its condition, which is empty for 'otherwise'."""
-        words = {"if", "for", "when", "else", "otherwise", "\\cell", ",", ":", ".", "\n"}
-        while row and row[0].text.lower() in words:
-            row = row[1:]
-        commas = _tight_commas(row)
-        marks = [i for i in top_level(row) if row[i].text.lower() in words and i not in commas]
-        cut = marks[0] if marks else len(row)
-        return row[:cut], [token for i, token in enumerate(row) if i > cut and i not in marks]
-
     def _conditional(self, tokens: Tokens) -> Expr:
         """1 if c else 0, or 1 if c, 0 otherwise."""
-        commas = _tight_commas(tokens)
+        commas = tight_commas(tokens)
         cuts = [i for i in top_level(tokens) if tokens[i].text in (",", ";", "else") and i not in commas]
         rows = [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)])]
-        return self._cases([self._case(row) for row in rows if row], tokens[0])
+        return self._cases([case_of(row) for row in rows if row], tokens[0])
 
     def _cases(self, rows: list[tuple[Tokens, Tokens]], opening: Token) -> Expr:
         place = self.place(opening)
         tests = [condition for _, condition in rows]
-        if len(rows) < 2 or not all(tests[:-1]) or (tests[-1] and not _cover(tests)):
+        if len(rows) < 2 or not all(tests[:-1]) or (tests[-1] and not cover(tests)):
             raise InputError("these cases may leave something out. End them with 'otherwise'.", place)
         result = self.formula(self._with_decimals(rows[-1][0]))
         for value, condition in reversed(rows[:-1]):
             test, then = (self.formula(self._with_decimals(part)) for part in (condition, value))
             result = Call("if", (test, then, result), place)
         return result
-
-
-def _cover(conditions: list[Tokens]) -> bool:
-    """Whether they compare the same two sides, and exactly one of them holds."""
-    sides = {tuple("?" if token.text in RELATIONS else token.text for token in tokens) for tokens in conditions}
-    relations = tuple(token.text for tokens in conditions for token in tokens if token.text in RELATIONS)
-    return (
-        len(sides) == 1
-        and len(relations) == len(conditions)
-        and (relations in _COMPLEMENTS or sorted(relations) in (["<", "=", ">"], ["!=", "="]))
-    )

@@ -10,7 +10,8 @@ from fractions import Fraction
 from uatproof.algebra.graph import postorder
 from uatproof.errors import InputError, Place, quoted
 from uatproof.formats.written.activations import is_activation, is_open
-from uatproof.formats.written.expressions import Reader, Tokens, split
+from uatproof.formats.written.cutting import Tokens, split
+from uatproof.formats.written.expressions import Reader
 from uatproof.formats.written.headings import by_headings
 from uatproof.formats.written.labels import Label, label_of
 from uatproof.formats.written.names import with_names

@@ -163,7 +163,9 @@ class Stacker:
             self._meanings.of_layer(1)
         except Fault as error:
             raise InputError(str(error), self._sheet.source) from None
-        layouts = list(self._layouts(weights, biases))
+        # Beside W1 and W2, a W_skip or a W1_old is no further layer.
+        is_uniform = len({bool(block.role.tag) for block in weights}) == 1
+        layouts = list(self._layouts(weights, biases)) if is_uniform else []
         if not layouts:
             inputs = f" on {listed(self._conventions.inputs)}" if self._conventions.inputs else ""
             raise InputError(f"these do not form layers{inputs}: {shapes}. {_RENAME}", blocks[0].place)
@@ -173,6 +175,8 @@ class Stacker:
         if any(self._content(layout) != self._content(first) for layout in layouts[1:]):
             raise InputError(f"these form layers in more than one way: {shapes}. {_RENAME}", blocks[0].place)
         activations = [self._meanings.of_layer(i + 1, len(first.matrices)) for i in range(len(first.matrices))]
+        if first.rank[0] and self._conventions.outputs and first.unbiased:
+            raise InputError(f"these do not end in the outputs that are wanted: {shapes}. {_RENAME}", blocks[-1].place)
         for i in first.unbiased:
             if levels(activations[i]) or self._sheet.loose:
                 fault = f"layer {i + 1} has no bias, and no threshold. Give one, even if it is 0."
@@ -194,7 +198,7 @@ class Stacker:
             if self._is_unbroken([layer.number for layer in layers])
             for order in bias_orders
             for paired in _pairings(layers, order)
-            for as_column in ((False, True) if None in paired else (False,))
+            for as_column in ((False, True) if self._may_hold_biases(layers, paired) else (False,))
         )
         for count, (layers, paired, as_column) in enumerate(candidates):
             if count > _MOST_LAYOUTS:
@@ -204,6 +208,12 @@ class Stacker:
             for width in [len(self._conventions.inputs)] if self._conventions.inputs else sorted(widths - {0}):
                 if layout := self._fit(layers, paired, as_column, width):
                     yield layout
+
+    @staticmethod
+    def _may_hold_biases(layers: list[Block], paired: list[Block | None]) -> bool:
+        """Where other layers have biases of their own, a vector too many is more likely something else."""
+        lacking = [layer for layer, bias in zip(layers, paired) if bias is None]
+        return bool(lacking) and (len(lacking) == len(layers) or all(x.role.sure or x.by_units for x in lacking))
 
     @staticmethod
     def _is_unbroken(numbers: list[int | None]) -> bool:

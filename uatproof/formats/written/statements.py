@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from uatproof.clock import tick
 from uatproof.errors import InputError, Place
-from uatproof.formats.written.expressions import RELATIONS, Tokens
+from uatproof.formats.written.cutting import RELATIONS, Tokens
 from uatproof.formats.written.tokens import CLOSING, OPENING, WIDE, Token
 from uatproof.formats.written.vocabulary import ARITHMETIC, CONDITIONALS, CONNECTIVES, OPENERS, Vocabulary
 
