@@ -56,16 +56,21 @@ def test_a_part_that_needs_a_person_leaves_the_total_open():
 @pytest.mark.parametrize(
     ("answer", "status"),
     [
-        ("c = step(x1 + x2 - 2); s = step(x1 + x2 - 2 c - 1)", "correct"),
-        ("s = step(x1 + x2 - 2); c = step(x1 + x2 - 2 s - 1)", "wrong"),
-        ("y2 = step(x1 + x2 - 2); y1 = step(x1 + x2 - 2 y2 - 1)", "correct"),
-        ("y1 = step(x1 + x2 - 2); y2 = step(x1 + x2 - 2 y1 - 1)", "wrong"),
+        ("outputs: c, s\nc = step(x1 + x2 - 2); s = step(x1 + x2 - 2 c - 1)", "correct"),
+        ("outputs: c, s\ns = step(x1 + x2 - 2); c = step(x1 + x2 - 2 s - 1)", "wrong"),
+        ("outputs: y1, y2\ny2 = step(x1 + x2 - 2); y1 = step(x1 + x2 - 2 y2 - 1)", "correct"),
+        ("outputs: y1, y2\ny1 = step(x1 + x2 - 2); y2 = step(x1 + x2 - 2 y1 - 1)", "wrong"),
         ("y = step(x1 + x2 - 2)", "wrong"),
         ("h = step(x1 + x2 - 2); carry = step(h - 1); digit = step(x1 + x2 - 2 h - 1)", "undecided"),
     ],
 )
 def test_outputs_go_by_name_and_an_order_is_not_held_against_anyone(answer, status):
     assert marked("outputs: [s, c]\nequals: x1 xor x2, x1 and x2\nactivation: step", answer).status == status
+
+
+def test_an_output_that_feeds_another_is_not_counted_as_missing():
+    answer = "y2 = step(x1 + x2 - 2); y1 = step(x1 + x2 - 2 y2 - 1)"
+    assert marked("equals: x1 xor x2, x1 and x2\nactivation: step", answer).status != "wrong"
 
 
 def test_a_unit_that_the_claim_names_has_to_be_one():

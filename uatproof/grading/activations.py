@@ -96,7 +96,7 @@ class Activation:
 
 def _needs_more_than_a_sign(node: Term, args: list[bool]) -> bool:
     """Whether the node depends on anything but the sign of z."""
-    if node.op == "select" and stretched(node.args[0])[1:] == (_Z, 0):
+    if node.op == "select" and stretched(node.args[0])[1:] == (_Z, Fraction(0)):
         return any(args[1:])
     return node.op == "variable" or any(args)
 

@@ -75,6 +75,7 @@ def answer_sheet(problem: Problem) -> str:
     for part in problem.parts:
         lines += ["", f"Part ({part.label})"] if part.label else [""]
         lines += _comment("\n".join([part.question or f"Make {part.task.statement}.", *_rules(part)]))
+        lines += [f"outputs: {', '.join(part.task.outputs)}"] if len(part.task.outputs) > 1 else []
         lines += _blanks(part)
     return "\n".join(lines) + "\n"
 
