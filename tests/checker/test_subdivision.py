@@ -241,3 +241,8 @@ def test_a_claim_that_fails_only_on_a_plane_is_rejected():
     assert replay(space, compare(jumps, "<", 3), proof)
     with pytest.raises(Rejected):
         replay(space, compare(jumps, "<", 2), proof)
+
+
+def test_a_margin_below_the_doubles_at_an_end_is_found_with_more_digits():
+    goal = Goal(UNIT, compare(apply("sigmoid", -99 - 9 * X), "<=", apply("exp", -99)))
+    assert "mpmath at 512" in replayed(goal, cover(goal))

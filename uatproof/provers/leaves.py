@@ -22,7 +22,7 @@ REPLAY_BITS, _PRECISIONS = 80, (128, 512, 2048)
 _OPEN_BOXES, _PRECISE_BOXES = 2**14, 2**7
 _LOOK_AHEAD = 2**12
 """A round in doubles takes about as long for up to so many nodes times boxes."""
-_SHALLOW, _PROBES = 2, 16
+_SHALLOW, _DEEPEST, _PROBES = 2, 100, 16
 _FAR = Fraction(2**200)
 
 
@@ -122,8 +122,8 @@ class Halving:
                 raise NoCover
             if not self._open or (depth > _SHALLOW and (self._has_open_tail(enclosure) or self._is_blurred(enclosure))):
                 return
-            if depth > enclosure.arithmetic.bits:
-                raise NoCover
+            if depth > min(enclosure.arithmetic.bits, _DEEPEST):
+                return
             self._open = self._halved(self._open)
 
     def _lower_degrees(self, enclosure: Enclosure, highest: int) -> None:
