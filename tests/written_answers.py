@@ -102,7 +102,7 @@ SAME = [
      "a.bias = nn.Parameter(torch.tensor([-.5, -1.5]))\nwith torch.no_grad():\n"
      "    z.weight.copy_(torch.tensor([[4, 5]]).float())\n    z.bias.fill_(-2)"),
     ("ipynb", notebook(("markdown", "Make $y = x_1 \\oplus x_2$."), ("code", "!pip list\nW1 = 0"), ("code", NUMPY))),
-    ("m", "% XOR\nW1 = zeros(2);\nW1 = [1 -1\n -2 0];\nW1(2,2) = 3;\nb1 = -[1; ...\n 3] / 2;\nW2 = [4 5]; b2 = -2\n"
+    ("m", "% XOR\nW1 = zeros(2);\nW1 = [1 -1\n -2 0];\nW1(2,2) = 3 % 2 by 2\nb1 = -[1; ...\n 3] / 2;\nW2 = [4 5]; b2 = -2\n"
      "for i = 1:4\n  y = W2 * h;\nend"),
     ("yaml", "layers:\n- {weights: [[1, -1], [-2, 3]], bias: [-1/2, -1.5]}\n- {weights: [4, 5], bias: -2, activation: f}"),
 ]  # fmt: skip
@@ -167,5 +167,7 @@ REFUSED = [
     ("txt", MATRICES + "W_skip = [1, 1]", "form layers"),
     ("py", NUMPY + "v = np.array([1, 1])", "outputs that are wanted"),
     ("txt", MATRICES + "y = f(W2 h + b2 + x1)", "'h' has no value"),
+    ("txt", "y = step(", "never closed"),
+    ("txt", "y = (x1 + x2) % 2", "unexpected '%'"),
     ("pdf", "anything", "a person must read"),
 ]

@@ -105,3 +105,10 @@ def test_parts_by_the_name_of_the_file():
         read("y = f(x1)", name="q1b", parts=("a", "b"), part="a")
     with pytest.raises(InputError, match="which of the parts"):
         read("y = f(x1)", name="club", parts=("a", "b"), part="b")
+
+
+@pytest.mark.parametrize(("first", "second"), [("s", "c"), ("y1", "y2")])
+def test_an_output_may_feed_another(first, second):
+    text = f"{second} = f(x1 + x2 - 2); {first} = f(x1 + x2 - 2 {second} - 1)"
+    network = read(text, outputs=2, output_names=("s", "c")).network
+    assert [unit.name for unit in network.outputs] == [first, second]

@@ -169,6 +169,8 @@ class Assembly:
             return [unit for name in declared for unit in self._declared(name)]
         if not self._formulas:
             return self._constant_outputs()
+        if outputs := self._asked_for():
+            return outputs
         live = [unit for unit in values.units if self._facts(unit).varies]
         inner = {node for unit in live for node in postorder([unit.formula], is_unit)} | values.operations.absorbed
         earlier = {node.name for node in inner if isinstance(node, Previous)}
@@ -198,6 +200,16 @@ class Assembly:
         if len(outputs) > 1:
             self.notes.append(f"The outputs were taken in the order {listed(unit.name for unit in outputs)}.")
         return outputs
+
+    def _asked_for(self) -> list[Unit]:
+        """Several outputs under the problem's names, or as y1, y2, ..., if the answer has them all."""
+        given, definitions = self._conventions, self._values.definitions
+        for names in (given.output_names, numbered("y", given.outputs or 1)):
+            found = [definitions.get(label_of(name)) for name in names]
+            units = self._units_of(d for d in found if d and _size(d) == 1)
+            if len(units) == len(names) > 1:
+                return units
+        return []
 
     def _refuse_unfinished(self, outputs: Sequence[Unit]) -> None:
         """A unit that is last only because the line after it cannot be read is no output."""
@@ -275,7 +287,8 @@ class Assembly:
         """The network, with a name of its own for each unit, and y for a single output."""
         given = self._conventions
         wanted = {unit: unit.name for unit in (*outputs, *units)}
-        if "outputs" not in self._sheet.declarations and (len(outputs) == 1 or label_of(outputs[0].name).is_output):
+        is_named = "outputs" in self._sheet.declarations or {u.name for u in outputs} == set(given.output_names)
+        if not is_named and (len(outputs) == 1 or label_of(outputs[0].name).is_output):
             wanted |= zip(outputs, numbered("y", len(outputs)))
         taken, names = {*given.inputs, *given.parameters}, {}
         for unit, name in wanted.items():

@@ -23,3 +23,5 @@ class Conventions:
     """The labels of all parts of the problem."""
     part: str | None = None
     """The one to read."""
+    output_names: tuple[str, ...] = ()
+    """If the answer defines them all, they are its outputs, even where one feeds another."""

@@ -32,7 +32,8 @@ def _is_blank(tokens: Tokens, vocabulary: Vocabulary) -> bool:
     filled = (
         t for t in tokens if t.kind in ("number", "name") and t.text not in _BLANKS and not vocabulary.function(t)
     )
-    return next(filled, None) is None
+    is_closed = sum((token.text in OPENING) - (token.text in CLOSING) for token in tokens) == 0
+    return is_closed and next(filled, None) is None
 
 
 def _labels_in(tokens: Tokens) -> list[Label] | None:

@@ -31,7 +31,9 @@ _HIDDEN = {
     ".md": re.compile(r"<!--[\s\S]*?(?:-->|\Z)|~~[^~\n]{1,500}~~"),
     ".m": re.compile(r"^%\{[\s\S]*?(?:^%\}|\Z)|\.\.\..*\n?", re.MULTILINE),
 }
-_LINE_COMMENT = re.compile(r"(?<![\\{])#(?![0-9]\S).*|(?:^|(?<=[\s;\]]))(?:%|//).*", re.MULTILINE)
+_LINE_COMMENT = re.compile(r"(?<![\\{])#(?![0-9]\S).*|(?:^[ \t]{0,40}|(?<=[\s;\]])(?![%/]+ ?[0-9(]))(?:%|//).*", re.M)
+"""After a formula, % 2 and // 2 are arithmetic."""
+_MATLAB_COMMENT = re.compile(r"%.*")
 _MARKUP = re.compile(r"(?<![\w)\]}])\*\*(?=[^\s\d(])|(?<=[^\s*])\*\*(?=[\s:.,]|$)(?! ?[\d(])|^ ?>+(?= )", re.MULTILINE)
 _DECLARATION = re.compile(
     r"(?:^|(?<=;))[ \t]{0,20}(input|output|parameter)s?[ \t]?:([\w \t,]{1,2000})(?=;|$)", re.M | re.I
@@ -188,6 +190,8 @@ def read_sheet(name: str, text: str, suffix: str, conventions: Conventions) -> S
     if conventions.part:
         macros = [range(*m.span()) for m in re.finditer(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*", text)]
         text = _only(text, [*macros, *kept])
+    if suffix == ".m":
+        text = _blanked(text, _MATLAB_COMMENT)
     if suffix != ".tex":
         text = _blanked(_blanked(text, _LINE_COMMENT), _MARKUP)
     if text.strip():
