@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -86,7 +87,14 @@ def schedule(goal: Goal) -> Schedule:
         return [("probe", 1), ("z3", 1), ("evaluation", 8)]
     share = _diagram_share(goal.space, nodes)
     if not share:
-        return [("arrays", 60), ("probe", 1), ("z3", 4), ("evaluation", 4), ("diagram", 1)]
+        # No other method reads a table faster, so arrays keep their turn on one.
+        return [
+            ("arrays", math.inf if goal.space.rows else 60),
+            ("probe", 1),
+            ("z3", 4),
+            ("evaluation", 4),
+            ("diagram", 1),
+        ]
     if _array_seconds(goal.space, nodes) < _QUICK:
         return [("diagram", share), ("arrays", 8), ("probe", 1), ("z3", 4), ("evaluation", 1)]
     return [("diagram", share / 2), ("probe", 1), ("z3", 1), ("arrays", 4)]
