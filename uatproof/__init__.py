@@ -9,18 +9,44 @@ PROVED  y = x1 and x2 on {0,1}^2
   by z3
 """
 
-from uatproof import constructions
-from uatproof.api.certificates import RecheckResult, recheck
-from uatproof.api.figures import plot_errors
-from uatproof.api.making import ApproximateResult, NetworkResult, SeparatesResult, SmallestResult, separates, smallest
-from uatproof.api.networks import Network, network
-from uatproof.api.proving import bound, check, collapse, pieces, solve
-from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, Result, SolveResult
-from uatproof.api.statements import illustrate, proved, refuted
-from uatproof.building import approximate, build
-from uatproof.errors import InputError, RoundingWarning
-from uatproof.grading.classes.results import GradeResult
-from uatproof.grading.grade import grade
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from uatproof import constructions
+    from uatproof.api.certificates import RecheckResult, recheck
+    from uatproof.api.figures import plot_errors
+    from uatproof.api.making import (
+        ApproximateResult,
+        NetworkResult,
+        SeparatesResult,
+        SmallestResult,
+        separates,
+        smallest,
+    )
+    from uatproof.api.networks import Network, network
+    from uatproof.api.proving import bound, check, collapse, pieces, solve
+    from uatproof.api.results import BoundResult, CheckResult, CollapseResult, PiecesResult, Result, SolveResult
+    from uatproof.api.statements import illustrate, proved, refuted
+    from uatproof.building import approximate, build
+    from uatproof.errors import InputError, RoundingWarning
+    from uatproof.grading.classes.results import GradeResult
+    from uatproof.grading.grade import grade
+
+_HOMES = {
+    "api.certificates": "RecheckResult recheck",
+    "api.figures": "plot_errors",
+    "api.making": "ApproximateResult NetworkResult SeparatesResult SmallestResult separates smallest",
+    "api.networks": "Network network",
+    "api.proving": "bound check collapse pieces solve",
+    "api.results": "BoundResult CheckResult CollapseResult PiecesResult Result SolveResult",
+    "api.statements": "illustrate proved refuted",
+    "building": "approximate build",
+    "errors": "InputError RoundingWarning",
+    "grading.classes.results": "GradeResult",
+    "grading.grade": "grade",
+}
+"""Each name is imported on first use, so that a command loads only what it needs, and the checker no prover."""
 
 __all__ = [
     "ApproximateResult",
@@ -56,3 +82,16 @@ __all__ = [
     "smallest",
     "solve",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name == "constructions":
+        return importlib.import_module(f"{__name__}.{name}")
+    for home, names in _HOMES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -118,12 +118,13 @@ def bound(
     net: Any,
     *,
     target: Any,
-    on: Any,
+    on: Any = None,
     where: Any = None,
     at_most: Any = None,
     below: Any = None,
     gap: Any = None,
     norm: Any = "sup",
+    method: str | None = None,
     timeout: float = limits.DEFAULT_SECONDS,
     progress: Callable[[str], None] | None = None,
     **files: Unpack[Files],
@@ -140,8 +141,9 @@ def bound(
     call = Call(timeout, progress, files, [net, target])
     claim = arguments.approximation(net, target, on, where, {"--at-most": at_most, "--below": below}, gap, norm)
     from uatproof.provers import bound as bounding  # It needs NumPy, which the other commands can do without.
+    from uatproof.provers.boxes import ARITHMETICS
 
-    found = call.prove(partial(bounding.bound, claim), Bounded)
+    found = call.prove(partial(bounding.bound, claim, arguments.method(method, ARITHMETICS)), Bounded)
     return call.written(BoundResult(claim, found, partial(verdicts.bounded, claim, found)))
 
 

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
-import traceback
 
-from uatproof.cli.commands import app
-from uatproof.errors import InputError
+from uatproof.provers.workers import warm
+
+_NEED_Z3 = ("check", "solve", "smallest", "separates")
 
 
 def main() -> None:
+    if sys.argv[1:2] and sys.argv[1] in _NEED_Z3:
+        warm()  # It loads z3 while we import the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # Start-up and large networks make many objects, and little garbage.
+    from uatproof.cli.commands import uatproof
+    from uatproof.errors import InputError
+
     try:
-        app(prog_name="uatproof")
+        uatproof(prog_name="uatproof")
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
     except Exception:
         # Python's own status for a crash is 1, which would read as "refuted".
-        traceback.print_exc()
+        sys.excepthook(*sys.exc_info())
         print("This is a bug in uatproof. Nothing was proved or refuted.", file=sys.stderr)
         sys.exit(3)

@@ -1,71 +1,79 @@
-"""The options that commands share."""
+"""The options that commands share. Each is a decorator, and its value goes to the keyword of the same name."""
 
-import json
+from __future__ import annotations
+
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from uatproof.api.results import Result
-from uatproof.cli.terminal import say
+from uatproof import limits
+
+Option = Callable[[Any], Any]
+PATH = click.Path(path_type=Path, readable=False)
 
 
 def examples(*lines: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  uatproof {line}" for line in lines)
 
 
-def command_group(explanation: str, epilog: str) -> typer.Typer:
-    return typer.Typer(
-        help=explanation,
-        epilog=epilog,
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+def option(name: str, metavar: str, explanation: str, **more: Any) -> Option:
+    return click.option(name, metavar=metavar, help=explanation, **more)
+
+
+def flag(name: str, explanation: str) -> Option:
+    return click.option(name, is_flag=True, help=explanation)
+
+
+def together(*options: Option) -> Option:
+    return lambda command: reduce(lambda decorated, one: one(decorated), reversed(options), command)
+
+
+def timeout(seconds: float = limits.DEFAULT_SECONDS, explanation: str = "After this long, answer unknown.") -> Option:
+    return option("--timeout", "SECONDS", explanation, type=float, default=seconds, show_default=True)
+
+
+def output(metavar: str, explanation: str, default: str | None = None) -> Option:
+    return click.option(
+        "--output", "-o", metavar=metavar, help=explanation, type=PATH, default=default, show_default=True
     )
 
 
-def text_option(name: str, metavar: str, explanation: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=explanation, show_default=False)
-
-
-Net = Annotated[
-    str, typer.Argument(metavar="NET", help='A file, or the formulas themselves: "y = step(x1 + x2 - 1.5)".')
-]
-Activation = Annotated[
-    str | None, text_option("--activation", "NAME", "The hidden activation, if NET holds only weights.")
-]
-Equals = Annotated[
-    str | None, text_option("--equals", "SPEC", "A formula for each output, a .csv table or another network.")
-]
-Satisfies = Annotated[str | None, text_option("--satisfies", "CONDITION", "A condition on inputs, units and outputs.")]
-On = Annotated[
-    str | None, text_option("--on", "DOMAIN", "bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-5..5}, [0,1]x[-1,1].")
-]
-Where = Annotated[
-    str | None, text_option("--where", "CONDITION", "Narrow the domain by a condition on inputs or parameters.")
-]
-Threshold = Annotated[str | None, text_option("--threshold", "T", "Read an output as true if it is at least T.")]
-Tolerance = Annotated[str | None, text_option("--tolerance", "E", "Let each output be off by at most E.")]
-Round = Annotated[bool, typer.Option("--round", help="Read an output as the nearest integer.")]
-Argmax = Annotated[bool, typer.Option("--argmax", help="Read the outputs as the position of the largest, from 0.")]
-Method = Annotated[str | None, text_option("--method", "NAME", "Use only this method, such as z3.")]
-Timeout = Annotated[float, typer.Option("--timeout", metavar="SECONDS", help="After this long, answer unknown.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Latex = Annotated[Path | None, text_option("--latex", "FILE", "Write the derivation: .tex, .pdf or .md.")]
-Fragment = Annotated[bool, typer.Option("--fragment", help="Make the .tex a fragment for \\input.")]
-Style = Annotated[Path | None, text_option("--style", "FILE", "A YAML file of your course's notation.")]
-Plot = Annotated[Path | None, text_option("--plot", "FILE", "Draw a figure: .pdf, .svg or .png.")]
-Figure = Annotated[str | None, text_option("--figure", "KIND", "Which figure, such as diagram, regions or error.")]
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="NET", help="Save the network: .net, .yaml, .json or .onnx.")
-]
-
-
-def finish(result: Result, as_json: bool, then: Callable[[], None] = lambda: None) -> None:
-    """Print the result, do what comes after, and exit with the verdict."""
-    say(json.dumps(result.to_json()) if as_json else str(result))
-    then()
-    raise typer.Exit({"proved": 0, "refuted": 1, "unknown": 3}[result.verdict])
+NET_HELP = 'NET is a file, or the formulas themselves: "y = step(x1 + x2 - 1.5)".'
+NET = together(
+    click.argument("net"),
+    option("--activation", "NAME", "What f, g and bare weights in NET stand for."),
+)
+JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+ON = option("--on", "DOMAIN", "bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-5..5}, [0,1]x[-1,1].")
+WHERE = option("--where", "CONDITION", "Narrow the domain by a condition on inputs or parameters.")
+ASSERTION = together(
+    option("--equals", "SPEC", "A formula for each output, a .csv table or another network."),
+    option("--satisfies", "CONDITION", "A condition on inputs, units and outputs."),
+    ON,
+    WHERE,
+    option("--threshold", "T", "Read an output as true if it is at least T."),
+    option("--tolerance", "E", "Let each output be off by at most E."),
+    flag("--round", "Read an output as the nearest integer."),
+    flag("--argmax", "Read the outputs as the position of the largest, from 0."),
+)
+TYPESETTING = together(
+    flag("--fragment", "Make the .tex a fragment for \\input."),
+    option("--style", "FILE", "A YAML file of your course's notation.", type=PATH),
+)
+PAGES = together(
+    option("--latex", "FILE", "Typeset it: .tex, .pdf or .md.", type=PATH),
+    TYPESETTING,
+    option("--plot", "FILE", "Draw a figure: .pdf, .svg or .png.", type=PATH),
+    option("--figure", "KIND", "Which figure, such as diagram, regions or error."),
+)
+ANSWERING = together(
+    timeout(),
+    JSON,
+    PAGES,
+    option("--certificate", "FILE", "Write a certificate, for recheck.", type=PATH),
+    option("--smtlib", "FILE", "Write the claim for any SMT solver.", type=PATH),
+)
+SAVING = output("NET", "Save the network: .net, .yaml, .json or .onnx.")

@@ -12,9 +12,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from uatproof.api.certificates import recheck
+import click
+
+from uatproof.api import certificates
+from uatproof.api.outputs import Outputs
+from uatproof.api.pages import style_of
 from uatproof.api.scripts import ScriptRun, find_scripts, run_script
 from uatproof.api.statements import Statement
+from uatproof.cli.options import JSON, PATH, TYPESETTING, examples, flag, option
 from uatproof.cli.terminal import say
 from uatproof.errors import InputError, counted, printable
 
@@ -57,7 +62,7 @@ class _Line:
 
 def _rechecked(script: Path, statement: Statement) -> _Line:
     try:
-        again = recheck(statement.result)
+        again = certificates.recheck(statement.result)
     except InputError as error:
         return _Line(script, statement, "rejected", str(error))
     if again.verdict == "unknown":
@@ -68,7 +73,7 @@ def _rechecked(script: Path, statement: Statement) -> _Line:
 
 
 def _total(lines: Sequence[_Line], runs: Sequence[ScriptRun]) -> str:
-    errors, outcomes = sum(bool(run.error) for run in runs), [line.recheck for line in lines if line.recheck]
+    errors, outcomes = sum(bool(one.error) for one in runs), [line.recheck for line in lines if line.recheck]
     standing = f"{sum(line.stands for line in lines):,} of {counted(len(lines), 'claim')}"
     stopped = f"; {counted(errors, 'script')} failed" if errors else ""
     again = (
@@ -77,7 +82,7 @@ def _total(lines: Sequence[_Line], runs: Sequence[ScriptRun]) -> str:
     return f"{standing} as stated, in {counted(len(runs), 'script')}{stopped}{again}"
 
 
-def run_all(paths: Sequence[Path], *, as_json: bool, rechecks: bool) -> tuple[list[ScriptRun], int]:
+def _run_all(paths: Sequence[Path], *, as_json: bool, rechecks: bool) -> tuple[list[ScriptRun], int]:
     """The runs, and the exit status: 0 if all is as stated, 3 if the only trouble is unknown verdicts, else 1."""
     lines, runs = list[_Line](), list[ScriptRun]()
     tell = (lambda _: None) if as_json else say
@@ -93,9 +98,33 @@ def run_all(paths: Sequence[Path], *, as_json: bool, rechecks: bool) -> tuple[li
             runs.append(run_script(script, partial(note, script)))
             if runs[-1].error:
                 tell(f"  FAILED {textwrap.indent(printable(runs[-1].error), _INDENT).lstrip()}")
-    errors = [{"script": str(run.path), "error": run.error} for run in runs if run.error]
+    errors = [{"script": str(one.path), "error": one.error} for one in runs if one.error]
     print(
         json.dumps({"claims": [line.to_json() for line in lines], "errors": errors}) if as_json else _total(lines, runs)
     )
     fallen = {line.statement.result.verdict for line in lines if not line.stands}
     return runs, 1 if errors or fallen - {"unknown"} else 3 if fallen else 0
+
+
+@click.command(epilog=examples("run proofs", "run proofs --latex notes.pdf", "run proofs --recheck"))
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@JSON
+@flag("--recheck", "Certify each claim, and replay the certificate.")
+@option("--latex", "FILE", "Write lecture notes: .tex, .pdf or .md.", type=PATH)
+@TYPESETTING
+def run(
+    paths: Sequence[Path], as_json: bool, recheck: bool, latex: Path | None, fragment: bool, style: Path | None
+) -> None:
+    """Run proof scripts, and fail if any claim is not as stated.
+
+    Each PATH is a script, or a folder of them.
+    """
+    Outputs({"latex": latex, "fragment": fragment, "style": style}, [path / "README.md" for path in paths])
+    runs, status = _run_all(paths, as_json=as_json, rechecks=recheck)
+    if latex and status:
+        print(printable(f"{latex} was not written, because not all is as stated."), file=sys.stderr)
+    elif latex:
+        from uatproof.api.notes import write_notes
+
+        write_notes(latex, paths, runs, style_of(style), fragment=fragment)
+    sys.exit(status)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import typer
+import click
 
 from uatproof import clock
 
@@ -20,7 +20,7 @@ _QUIET_SECONDS = 0.7
 def say(text: str) -> None:
     """Print the text, with its first word in colour if that is a verdict."""
     word = next(iter(text.split(maxsplit=1)), "")
-    typer.echo(text.replace(word, typer.style(word, fg=_COLOURS[word], bold=True), 1) if word in _COLOURS else text)
+    click.echo(text.replace(word, click.style(word, fg=_COLOURS[word], bold=True), 1) if word in _COLOURS else text)
 
 
 @contextmanager
