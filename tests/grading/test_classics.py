@@ -1,10 +1,10 @@
 """The shipped problems, and the commands that set homework."""
 
 import pytest
+from click.testing import CliRunner
 from homework import XOR, kinds
-from typer.testing import CliRunner
 
-from uatproof.cli.problems import app
+from uatproof.cli.problems import problem
 from uatproof.errors import InputError
 from uatproof.grading.marking import mark, prove_reference
 from uatproof.grading.problem import read_problem
@@ -35,7 +35,7 @@ def marked(problem, answer):
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, list(arguments), catch_exceptions=False).output
+    return CliRunner().invoke(problem, list(arguments), catch_exceptions=False).output
 
 
 @pytest.mark.parametrize("name", classics())

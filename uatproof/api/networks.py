@@ -142,7 +142,7 @@ def model_of(value: Any, activation: Any = None) -> model.Network:
 def network(source: Any, *, activation: Any = None) -> Network:
     """A network from formulas, a file, a list of layers, sympy expressions or a trained model.
 
-    ``activation`` is for files and state dicts that hold only weights.
+    ``activation`` is what bare weights and f(...) mean: one name, or one for each layer.
 
     >>> network([([[1, 1]], [-1.5], "step")])
     2 inputs (x1, x2), 0 hidden units, 1 output (y)

@@ -1,27 +1,22 @@
 """The commands for homework."""
 
+from __future__ import annotations
+
 import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from uatproof.cli import problems
-from uatproof.cli.options import Json, examples
+from uatproof.cli.options import JSON, PATH, examples, option, output, timeout
 from uatproof.errors import InputError, printable
 from uatproof.formats.files import write_bytes
 from uatproof.grading import grade as grading
 
-app = typer.Typer()
-app.add_typer(problems.app, name="problem")
-
-Problem = Annotated[Path, typer.Argument(metavar="PROBLEM", help="The problem's YAML file.")]
-Timeout = Annotated[
-    float, typer.Option("--timeout", metavar="SECONDS", help="For each student. After this long, a person decides.")
-]
+_PER_STUDENT = "For each student. After this long, a person decides."
 
 
 @contextmanager
@@ -38,37 +33,30 @@ def _counting_bar() -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-@app.command(epilog=examples("grade xor.yaml my-answer.tex", "grade xor.yaml submissions.zip -o marks"))
-def grade(
-    problem: Problem,
-    answers: Annotated[
-        list[Path],
-        typer.Argument(metavar="ANSWER...", help="Files, folders, or a zip from Canvas, Moodle or Gradescope."),
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FOLDER", help="Write the gradebook, the feedback and a report here."),
-    ] = None,
-    timeout: Timeout = grading.ANSWER_SECONDS,
-    jobs: Annotated[int | None, typer.Option("--jobs", metavar="N", help="Mark in this many processes.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Mark one answer to a problem, or a whole class."""
+@click.command(epilog=examples("grade xor.yaml my-answer.tex", "grade xor.yaml submissions.zip -o marks"))
+@click.argument("problem", type=PATH)
+@click.argument("answers", metavar="ANSWER...", nargs=-1, required=True, type=PATH)
+@output("FOLDER", "Write the gradebook, the feedback and a report here.")
+@timeout(grading.ANSWER_SECONDS, _PER_STUDENT)
+@option("--jobs", "N", "Mark in this many processes.", type=int)
+@JSON
+def grade(problem: Path, answers: tuple[Path, ...], output: Path | None, as_json: bool, **options: Any) -> None:
+    """Mark one answer to a problem, or a whole class.
+
+    PROBLEM is a YAML file. Each ANSWER is a file, a folder, or a zip from Canvas, Moodle or Gradescope.
+    """
     with _counting_bar() as progress:
-        result = grading.grade(problem, *answers, output=output, timeout=timeout, jobs=jobs, progress=progress)
-    typer.echo(json.dumps(result.to_json()) if as_json else str(result))
+        result = grading.grade(problem, *answers, output=output, progress=progress, **options)
+    click.echo(json.dumps(result.to_json()) if as_json else str(result))
     if output and not as_json:
-        typer.echo(printable(f"Wrote gradebook.csv, report.html and feedback/ in {output}"))
+        click.echo(printable(f"Wrote gradebook.csv, report.html and feedback/ in {output}"))
 
 
-@app.command(epilog=examples("gradescope xor.yaml -o autograder.zip"))
-def gradescope(
-    problem: Problem,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="ZIP", help="Where to write it.")] = Path(
-        "autograder.zip"
-    ),
-    timeout: Timeout = 3 * grading.ANSWER_SECONDS,
-) -> None:
+@click.command(epilog=examples("gradescope xor.yaml -o autograder.zip"))
+@click.argument("problem", type=PATH)
+@output("ZIP", "Where to write it.", "autograder.zip")
+@timeout(3 * grading.ANSWER_SECONDS, _PER_STUDENT)
+def gradescope(problem: Path, output: Path, timeout: float) -> None:
     """Make the autograder of a problem for Gradescope."""
     from uatproof.grading.classes.autograder import autograder, is_autograder
     from uatproof.grading.problem import read_problem
@@ -79,4 +67,4 @@ def gradescope(
         raise InputError("this exists, and is not an autograder that uatproof made. Name another file.", str(output))
     read = read_problem(problem)
     write_bytes(output, autograder(read, grading.checked_seconds(timeout)))
-    typer.echo(printable(f"Wrote {output}. In Gradescope, set the autograder points to {float(read.points):g}."))
+    click.echo(printable(f"Wrote {output}. In Gradescope, set the autograder points to {float(read.points):g}."))

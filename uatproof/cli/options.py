@@ -44,7 +44,7 @@ def output(metavar: str, explanation: str, default: str | None = None) -> Option
 NET_HELP = 'NET is a file, or the formulas themselves: "y = step(x1 + x2 - 1.5)".'
 NET = together(
     click.argument("net"),
-    option("--activation", "NAME", "What f, g and bare weights in NET stand for."),
+    option("--activation", "NAME", "What f(...) and bare weights mean: one name, or one for each layer."),
 )
 JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 ON = option("--on", "DOMAIN", "bits, signs, reals, [0,1], (0,inf), {0,1,2}, {-5..5}, [0,1]x[-1,1].")

@@ -1,20 +1,25 @@
 """The commands that set homework."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from uatproof import limits
-from uatproof.cli.options import Timeout, command_group, examples, text_option
+from uatproof.api.calls import Call
+from uatproof.cli.options import PATH, examples, output, timeout
 from uatproof.cli.terminal import say
 from uatproof.errors import printable
+from uatproof.grading.problem import read_problem
+from uatproof.grading.sheets import classics, start_problem, write_handout
 
-app = command_group(
-    "Start a homework problem, or write the students' copy.",
-    examples("problem list", "problem new xor.yaml --from xor", "problem handout xor.yaml"),
-)
+PROBLEM = click.argument("path", metavar="PROBLEM", type=PATH)
+
+
+@click.group(epilog=examples("problem list", "problem new xor.yaml --from xor", "problem handout xor.yaml"))
+def problem() -> None:
+    """Start a homework problem, or write the students' copy."""
 
 
 def _report(files: Iterable[Path]) -> None:
@@ -22,37 +27,32 @@ def _report(files: Iterable[Path]) -> None:
         say(printable(f"wrote {file}"))
 
 
-@app.command()
-def new(
-    problem: Annotated[Path, typer.Argument(metavar="PROBLEM", help="The YAML file to write.")],
-    classic: Annotated[str | None, text_option("--from", "NAME", "Start from this classic problem.")] = None,
-) -> None:
-    """Write a problem to edit, and a blank answer sheet. No file is overwritten."""
-    from uatproof.grading.sheets import start_problem
+@problem.command()
+@PROBLEM
+@click.option("--from", "classic", metavar="NAME", help="Start from this classic problem.")
+def new(path: Path, classic: str | None) -> None:
+    """Write a problem to edit, and a blank answer sheet.
 
-    _report(start_problem(problem, classic))
+    PROBLEM is the YAML file to write. No file is overwritten.
+    """
+    _report(start_problem(path, classic))
 
 
-@app.command("list")
+@problem.command("list")
 def list_classics() -> None:
     """List the classic problems."""
-    from uatproof.grading.problem import read_problem
-    from uatproof.grading.sheets import classics
-
     width = max(map(len, classics()))
     for name, path in classics().items():
         say(f"{name:<{width}}  {read_problem(path).title}")
 
 
-@app.command()
-def handout(
-    problem: Annotated[Path, typer.Argument(metavar="PROBLEM", help="The problem's YAML file.")],
-    folder: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where to write.")] = Path("handout"),
-    timeout: Timeout = limits.DEFAULT_SECONDS,
-) -> None:
-    """Prove the solution, then write a copy without it and a blank answer sheet. No file is overwritten."""
-    from uatproof.api.calls import Call
-    from uatproof.grading.problem import read_problem
-    from uatproof.grading.sheets import write_handout
+@problem.command()
+@PROBLEM
+@output("FOLDER", "Where to write.", "handout")
+@timeout()
+def handout(path: Path, output: Path, timeout: float) -> None:
+    """Write a copy without the solution, and a blank answer sheet.
 
-    _report(write_handout(read_problem(problem), folder, Call(timeout, None).remaining))
+    The solution is proved first. No file is overwritten.
+    """
+    _report(write_handout(read_problem(path), output, Call(timeout, None).remaining))

@@ -133,6 +133,7 @@ def _conventions(fields: Mapping[str, Field], task: Task, rules: Rules) -> Conve
     return Conventions(
         inputs=task.inputs,
         outputs=len(task.outputs),
+        output_names=task.outputs,
         activations=tuple(a.formula for a in (layers[:1] if all(map(layers[0].same_as, layers)) else layers)),
         orientation="xW+b" if across else "Wx+b",
         shape=tuple(widths) if widths and all(widths) else None,

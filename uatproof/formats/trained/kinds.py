@@ -48,7 +48,7 @@ def is_trained(value: Any) -> bool:
 def refuse_activation(activation: Any, source: str) -> None:
     if activation is not None:
         fault = "it has its own activations, so --activation has no use."
-        raise InputError(f"{fault} Leave that out: it is for .safetensors and .npz files and state dicts.", source)
+        raise InputError(f"{fault} Leave that out: it is for bare weights and for f(...).", source)
 
 
 def _refuse_unreadable(path: Path, content: bytes) -> None:
