@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from uatproof import InputError, network
+from uatproof import InputError, grade, network
 from uatproof.grading.classes import outcomes, pool
 from uatproof.grading.classes.given import source_of
 from uatproof.grading.classes.processes import Guarded, Stopped
-from uatproof.grading.grade import grade
 from uatproof.testing import assert_correct
 
 RIGHT = "h1 = f(x1 - x2 - 0.5); h2 = f(x2 - x1 - 0.5); y = f(h1 + h2 - 0.5)"
@@ -75,7 +74,7 @@ def test_a_terminal_gets_a_progress_bar(write):
 
 
 def test_a_script_needs_no_main_guard(write):
-    write({"a.txt": RIGHT, "run.py": "from uatproof.grading.grade import grade\nprint(grade('xor.yaml', 'a.txt'))"})
+    write({"a.txt": RIGHT, "run.py": "import uatproof\nprint(uatproof.grade('xor.yaml', 'a.txt'))"})
     done = subprocess.run([sys.executable, "run.py"], capture_output=True, text=True, timeout=120)
     assert done.stdout.count("XOR: correct, 5 of 5") == 1 and done.stderr == ""
 
@@ -185,5 +184,5 @@ def test_answers_held_in_python(write, calls):
 
 
 def test_importing_grade_loads_nothing_heavy():
-    script = "import sys, uatproof.grading.grade; print(*{'loky', 'psutil', 'jinja2', 'yaml'} & set(sys.modules))"
+    script = "import sys, uatproof; print(*{'loky', 'psutil', 'jinja2', 'yaml'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "\n"

@@ -52,6 +52,7 @@ def _json(value: Any) -> Any:
 class GradeResult:
     """The marks. It is true only if every answer is correct, and prints as the command line would."""
 
+    __module__ = "uatproof"
     title: str
     points: Fraction
     results: tuple[GradedAnswer, ...]
