@@ -25,13 +25,15 @@ def test_nbgraders_cell_raises_in_a_kernel_only_for_a_wrong_answer(write):
 @pytest.mark.skipif(
     not os.environ.get("UATPROOF_TEST_INSTALLS"), reason="installs packages: set UATPROOF_TEST_INSTALLS=1"
 )
-def test_otter_runs_its_test_file(write):
+def test_otter_runs_its_test_file(write, monkeypatch):
     write({"tests/xor.py": OTTER, "right.py": STUDENT, "wrong.py": STUDENT + SLIP})
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", "lib", "otter-grader"]
     subprocess.run(install, check=True, timeout=900)
-    check = "import sys; sys.path.append('lib'); from otter.cli import cli; cli()"
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), os.path.abspath("lib")])))
     right, wrong = (
-        subprocess.run([sys.executable, "-c", check, "check", name], capture_output=True, text=True, timeout=300).stdout
+        subprocess.run(
+            [sys.executable, "-m", "otter", "check", name], capture_output=True, text=True, timeout=300
+        ).stdout
         for name in ("right.py", "wrong.py")
     )
     assert "All tests passed" in right and "XOR: wrong, 0 of 5" in wrong

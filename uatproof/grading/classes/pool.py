@@ -16,8 +16,8 @@ from uatproof.grading.classes.processes import Guarded, Stopped
 from uatproof.grading.classes.submissions import STUDENT_BYTES, Contents, Submission
 from uatproof.grading.problem import Problem
 
-_MOST_JOBS = 3
-_ANSWERS_PER_JOB = 20
+_FEW_ANSWERS = 20
+_ANSWERS_PER_JOB = 2_000
 _GRACE_SECONDS = 5
 _BATCH = 64
 _BATCHES_SENT = 256
@@ -127,6 +127,8 @@ def mark_all(
         return _dispatch(
             submissions, lambda batch: executor.submit(_mark_alone, job, batch), size, _BATCHES_SENT, progress
         )
-    count = jobs or min(loky.cpu_count(), _MOST_JOBS, math.ceil(len(submissions) / _ANSWERS_PER_JOB))
+    # Each worker costs about 120 MB with its z3, so only a very large class gets more than two.
+    wanted = 1 if len(submissions) <= _FEW_ANSWERS else 2 + len(submissions) // _ANSWERS_PER_JOB
+    count = jobs or min(loky.cpu_count(), wanted)
     with _own_workers(job, min(count, len(submissions))) as submit:
         return _dispatch(submissions, submit, 1, 2 * count, progress)
