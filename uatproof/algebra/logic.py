@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from uatproof.algebra.term import ONE, ZERO, Like, Term, is_truth, lift, select
+from uatproof.clock import tick
+
+_BETWEEN_TICKS = 256
 
 RELATIONS = {"<": (1, 0, 0), "<=": (1, 1, 0), "==": (0, 1, 0), "!=": (1, 0, 1), ">=": (0, 1, 1), ">": (0, 0, 1)}
 """Whether each holds when left - right is negative, zero and positive."""
@@ -28,7 +31,12 @@ def implies(condition: Term, consequence: Term) -> Term:
 
 def balanced(join: Callable[[Term, Term], Term], terms: Iterable[Term], empty: Term) -> Term:
     """Join the terms in order by an associative operation, as a shallow tree."""
-    level = list(terms) or [empty]
+    level = []
+    for term in terms:
+        level.append(term)
+        if not len(level) % _BETWEEN_TICKS:
+            tick()
+    level = level or [empty]
     while len(level) > 1:
         level = [join(*level[i : i + 2]) if i + 1 < len(level) else level[i] for i in range(0, len(level), 2)]
     return level[0]
