@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, TypeVar
 
 from uatproof import limits
@@ -45,6 +46,12 @@ class Table:
     rows: Sequence[tuple[Cell, ...]]
     lines: Sequence[int]
     source: str
+    unrepeated: set[tuple[int, bool]] = field(default_factory=set, init=False, repr=False, compare=False)
+    """The readings (how many inputs, whether on signs) under which its rows are known to have distinct inputs."""
+
+    @cached_property
+    def members(self) -> list[list[Cell]]:
+        return _distinct(self.rows)
 
 
 @dataclass(frozen=True)
@@ -227,7 +234,7 @@ def _with_table(
         raise InputError(f"{fault} Put the inputs first, then one column for each output.", table.source)
     network = _settled(widened_to_meet(network, table.columns[:split], table.source), [where] if where else [])
     order, notes = _column_order(network, table, split)
-    columns = _distinct(table.rows)
+    columns = table.members
     domain = None if axes is None else Space.of(network.inputs, axes)
     typed = {cell for column in columns[:split] for cell in column if not isinstance(cell, bool)}
     signs = all_signs(domain, network.inputs) if domain else -1 in typed and typed <= {-1, 1}
@@ -241,7 +248,11 @@ def _with_table(
                 fault = f"{point_text({name: value})} lies outside {axis}. Delete the row, or leave out --on."
                 line = next(line for line, row in zip(table.lines, rows) if row[i] == value)
                 raise InputError(fault, f"{table.source}:{line}")
-    space, values = _tabulated(network, _consistent(rows, members, table, network.inputs), members, signs)
+    if (split, signs) not in table.unrepeated:
+        rows = _consistent(rows, members, table, network.inputs)
+        if len(rows) == len(table.rows):
+            table.unrepeated.add((split, signs))
+    space, values = _tabulated(network, rows, members, signs)
     return Comparison(_setting(network, space, where, notes), values, f"the table {table.source}")
 
 
