@@ -66,9 +66,12 @@ def build(
             NetworkResult(Finding(None, unmade), partial(Report, f"the {kind} network meets its claim"), None, {})
         )
     proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
-    report = replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
+
+    def report() -> Report:
+        return replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
+
     fields = {name: value for name, value in proof._fields.items() if value is not None}
-    return call.written(NetworkResult(proof._finding, lambda: report, network, fields))
+    return call.written(NetworkResult(proof._finding, report, network, fields))
 
 
 def approximate(
