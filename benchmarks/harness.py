@@ -55,13 +55,15 @@ class Run:
 
 
 def import_uatproof(*libraries: str) -> Any:
-    """The package, with its provers and these libraries imported, which it would otherwise do on first use."""
+    """The package, with its interface, its provers and these libraries imported, which it would otherwise do on first use."""
     import pkgutil
 
     import uatproof.provers
 
     for name in (*libraries, *(m.name for m in pkgutil.walk_packages(uatproof.provers.__path__, "uatproof.provers."))):
         importlib.import_module(name)
+    for name in uatproof.__all__:
+        getattr(uatproof, name)
     return uatproof
 
 
