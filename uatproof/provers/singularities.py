@@ -13,6 +13,7 @@ from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.germs import Germs
 from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import all_of, any_of, compare, implies
+from uatproof.algebra.piecewise import TooManyPieces, cells
 from uatproof.algebra.smooth import FACTS
 from uatproof.algebra.term import ONE, ZERO, Real, Term, is_partial, plain, variable, variables
 from uatproof.arithmetic.rational import rounded
@@ -184,6 +185,18 @@ def _refuse_undefined_region(premises: Premises, formulas: Sequence[Expr], defin
         raise premises.undefined(formulas, goal, found.point if isinstance(found, Fails) else pole)
 
 
+def _plainly_holds(goal: Goal) -> bool:
+    """Whether a condition such as x + 1 != 0, linear in the one input, holds. That is not worth starting z3 for."""
+    space, nodes = goal.space, postorder([goal.condition])
+    if len(space.axes) != 1 or not space.continuous or any(node.op in ("product", "apply") for node in nodes):
+        return False
+    [(name, axis)] = space.continuous.items()
+    with suppress(TooManyPieces, Undecided):
+        x = space.variable(name)
+        return all(cell.terms(x) == [ONE] for cell in cells([goal.condition], x, *axis.edges, 100))
+    return False
+
+
 def survey(premises: Premises, formulas: Sequence[Expr], *, integrating: bool) -> Survey:
     """Find where the outputs, and then their targets, are undefined.
 
@@ -196,8 +209,7 @@ def survey(premises: Premises, formulas: Sequence[Expr], *, integrating: bool) -
     terms = [inside, defined, *map(_may_diverge, found.errors)]
     while defined is not ONE:
         goal = premises.goal(implies(found.outside_holes, any_of([found.on_filled_seam, defined])))
-        outcome = decide(goal)
-        if isinstance(outcome, Holds):
+        if _plainly_holds(goal) or isinstance(outcome := decide(goal), Holds):
             break
         if not isinstance(outcome, Fails):
             found.pole = _pole_between(terms, outcome.near) if outcome.near and not integrating else None
