@@ -63,7 +63,7 @@ def build(
     except clock.OutOfTime:
         unmade = Evidence("unknown", reason=f"{OUT_OF_TIME} before the network was made")
         return call.written(
-            NetworkResult(Finding(None, unmade), partial(Report, f"the {kind} network meets its claim"), None, {})
+            NetworkResult(Finding(None, unmade), None, {}, partial(Report, f"the {kind} network meets its claim"))
         )
     proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
 
@@ -71,7 +71,7 @@ def build(
         return replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])
 
     fields = {name: value for name, value in proof._fields.items() if value is not None}
-    return call.written(NetworkResult(proof._finding, report, network, fields))
+    return call.written(NetworkResult(proof._finding, network, fields, report))
 
 
 def approximate(
@@ -124,4 +124,4 @@ def approximate(
         return model_of(KINDS[method](target, on=on, pieces=pieces).network)
 
     found = call.prove(partial(approximating.approximate, wanted, None if method == "fit" else textbook), Approximated)
-    return call.written(ApproximateResult(wanted, found, partial(making.approximated, wanted, found)))
+    return call.written(ApproximateResult(wanted, found))

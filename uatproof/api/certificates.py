@@ -190,4 +190,4 @@ def recheck(
         said = certified(read[0], Support() if found.verdict == "unknown" else read[0].support)
         return replace(said, notes=[*said.notes, *[f"by {found.method}"] * (found.verdict == "refuted")])
 
-    return RecheckResult(Finding(None, found), report, {"checks": checks})
+    return RecheckResult(Finding(None, found), {"checks": checks}, report)

@@ -38,10 +38,14 @@ class NetworkResult(Result):
     """The number of its hidden units."""
 
     def __init__(
-        self, finding: Finding, report: Callable[[], Report], network: model.Network | None, fields: dict[str, Any]
+        self,
+        finding: Finding,
+        network: model.Network | None,
+        fields: dict[str, Any],
+        report: Callable[[], Report] | None = None,
     ) -> None:
         self._network = network
-        super().__init__(finding, report, {**fields, "hidden": network and len(network.hidden)})
+        super().__init__(finding, {**fields, "hidden": network and len(network.hidden)}, report)
 
     @property
     def network(self) -> Network | None:
@@ -58,10 +62,10 @@ class SmallestResult(NetworkResult):
     contradiction = Field[list[dict[str, Any]]]()
     """If no single unit will do: each "inequality" that a "point" demands, and how many "times" it is added."""
 
-    def __init__(self, claim: Fewest, found: Smallest, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Fewest, found: Smallest) -> None:
         demands = zip(found.contradiction, making.inequalities(found.contradiction))
         rows = [{"point": demand.point, "inequality": text, "times": demand.times} for demand, text in demands]
-        super().__init__(Finding(claim, found), report, found.network, {"fewest": found.fewest, "contradiction": rows})
+        super().__init__(Finding(claim, found), found.network, {"fewest": found.fewest, "contradiction": rows})
 
 
 class ApproximateResult(NetworkResult):
@@ -72,7 +76,7 @@ class ApproximateResult(NetworkResult):
     obstacle = Field[dict[str, Any] | None]()
     """A lower bound for all networks: its "kind", the least "error", the "points" that show it, and a "count"."""
 
-    def __init__(self, claim: Wanted, found: Approximated, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Wanted, found: Approximated) -> None:
         error, why, infinity = found.error, found.obstacle, float("inf")
         fields = {
             "lower": error and error.lower,
@@ -85,7 +89,7 @@ class ApproximateResult(NetworkResult):
                 "count": why.count,
             },
         }
-        super().__init__(Finding(claim, found), report, found.network, fields)
+        super().__init__(Finding(claim, found), found.network, fields)
 
 
 class SeparatesResult(Result):
@@ -120,11 +124,7 @@ def smallest(
     comparison = compare_with(blank, specification, axes, arguments.condition(where), "--equals")
     claim = Fewest(comparison.setting, as_numbers(comparison)[0], comparison.text, limit, enough)
     found = call.prove(partial(minimising.smallest, claim.setting, claim.target, limit, enough), Smallest)
-    return call.written(
-        SmallestResult(
-            claim, found, partial(making.smallest, comparison.setting, comparison.text, found, limit, enough)
-        )
-    )
+    return call.written(SmallestResult(claim, found))
 
 
 def separates(
@@ -151,8 +151,5 @@ def separates(
         model_of(net), specification, arguments.axes(on), arguments.condition(where), "--equals", count
     )
     found = call.prove(partial(separation.separates, comparison.setting, comparison.values), Separated)
-    report = partial(making.separated, comparison.setting, comparison.text, found)
     claim = Separation(comparison.setting, tuple(comparison.values), comparison.text)
-    return call.written(
-        SeparatesResult(Finding(claim, found), report, {"points": [one.point for one in found.pair] or None})
-    )
+    return call.written(SeparatesResult(Finding(claim, found), {"points": [one.point for one in found.pair] or None}))

@@ -17,7 +17,6 @@ from uatproof.provers import collapse as collapsing
 from uatproof.provers import pieces as splitting
 from uatproof.provers import solve as solving
 from uatproof.provers.decide import METHODS
-from uatproof.render import verdicts
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -54,7 +53,7 @@ def check(
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(checking.check, claim, arguments.method(method, METHODS)), Checked)
-    return call.written(CheckResult(claim, found, partial(verdicts.checked, claim, found)))
+    return call.written(CheckResult(claim, found))
 
 
 def solve(
@@ -81,7 +80,7 @@ def solve(
     reading = {"--threshold": threshold, "--tolerance": tolerance, "--round": round or None, "--argmax": argmax or None}
     claim = arguments.assertion(net, equals, satisfies, on, where, reading)
     found = call.prove(partial(solving.solve, claim), Solved)
-    return call.written(SolveResult(claim, found, partial(verdicts.solved, claim, found)))
+    return call.written(SolveResult(claim, found))
 
 
 def collapse(
@@ -104,14 +103,10 @@ def collapse(
     call = Call(timeout, progress, files, [net])
     if layers := arguments.symbolic_matrices(net):
         found = call.prove(partial(collapsing.collapse_matrices, layers), Collapsed)
-        return call.written(
-            CollapseResult(Stack(layers), found, partial(verdicts.collapsed_matrices, found, len(layers)))
-        )
+        return call.written(CollapseResult(Stack(layers), found))
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(collapsing.collapse, setting, to_unit=to_unit), Collapsed)
-    return call.written(
-        CollapseResult(Collapse(setting, to_unit), found, partial(verdicts.collapsed, setting, found, to_unit=to_unit))
-    )
+    return call.written(CollapseResult(Collapse(setting, to_unit), found))
 
 
 def bound(
@@ -144,7 +139,7 @@ def bound(
     from uatproof.provers.boxes import ARITHMETICS
 
     found = call.prove(partial(bounding.bound, claim, arguments.method(method, ARITHMETICS)), Bounded)
-    return call.written(BoundResult(claim, found, partial(verdicts.bounded, claim, found)))
+    return call.written(BoundResult(claim, found))
 
 
 def pieces(
@@ -164,4 +159,4 @@ def pieces(
     call = Call(timeout, progress, files, [net])
     setting = arguments.plain_setting(net, on)
     found = call.prove(partial(splitting.pieces, setting), Pieced)
-    return call.written(PiecesResult(setting, found, partial(verdicts.pieced, setting, found)))
+    return call.written(PiecesResult(setting, found))

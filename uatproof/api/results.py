@@ -17,6 +17,7 @@ from uatproof.formats.layer_file import activation_text
 from uatproof.model.claim import Approximation, Assertion, Collapse, Finding, Setting, Stack
 from uatproof.model.evidence import Bounded, Checked, Collapsed, Monomials, Pieced, Solved, Verdict
 from uatproof.model.unlowering import exactly
+from uatproof.render.reports import report_of
 from uatproof.render.values import affine_parts, union
 from uatproof.render.verdicts import Report
 
@@ -54,7 +55,7 @@ class Result(Shown):
     """Why the verdict is unknown, or why part of the answer is missing."""
     _absent_if_none: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, finding: Finding, report: Callable[[], Report], fields: Mapping[str, Any]) -> None:
+    def __init__(self, finding: Finding, fields: Mapping[str, Any], report: Callable[[], Report] | None = None) -> None:
         self._finding, self._make_report, evidence = finding, report, finding.evidence
         self._fields = {
             "verdict": evidence.verdict,
@@ -65,7 +66,7 @@ class Result(Shown):
 
     @cached_property
     def _report(self) -> Report:
-        return self._make_report()
+        return self._make_report() if self._make_report else report_of(self._finding)
 
     @property
     def _subject(self) -> Finding:
@@ -116,7 +117,7 @@ class CheckResult(Result):
     """On real inputs: "boundary" if the wrong ones have measure zero, "region" if they fill one."""
     _absent_if_none = ("counterexample", "units", "expected", "wrong", "total", "extent")
 
-    def __init__(self, claim: Assertion, found: Checked, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Assertion, found: Checked) -> None:
         points, last = (
             [step.point for step in found.counterexample],
             found.counterexample[-1] if found.counterexample else None,
@@ -127,7 +128,7 @@ class CheckResult(Result):
             "expected": (last and last.expected) or None,
         }
         super().__init__(
-            Finding(claim, found), report, fields | {"wrong": found.wrong, "total": found.total, "extent": found.extent}
+            Finding(claim, found), fields | {"wrong": found.wrong, "total": found.total, "extent": found.extent}
         )
 
 
@@ -147,12 +148,12 @@ class BoundResult(Result):
     gap = Field[Fraction]()
     _absent_if_none = ("exact", "at", "attained")
 
-    def __init__(self, claim: Approximation, found: Bounded, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Approximation, found: Bounded) -> None:
         self._has_limit = claim.limit is not None
         holes = [*found.holes, *(exactly(compare(u, "==", 0), None) for u in found.seams)]
         fields = {"lower": found.lower, "upper": math.inf if found.upper is None else found.upper, "exact": found.exact}
         place = {"at": found.at, "attained": None if found.at is None else found.attained}
-        super().__init__(Finding(claim, found), report, {**fields, **place, "holes": holes, "gap": claim.gap})
+        super().__init__(Finding(claim, found), {**fields, **place, "holes": holes, "gap": claim.gap})
 
     def __bool__(self) -> bool:
         if not self._has_limit:
@@ -182,7 +183,7 @@ class CollapseResult(Result):
     """If refuted: inputs at which no affine function has these outputs. On a box, three on a line."""
     _absent_if_none = ("weights", "bias", "unit", "points")
 
-    def __init__(self, claim: Collapse | Stack, found: Collapsed, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Collapse | Stack, found: Collapsed) -> None:
         count, unit = len(claim.setting.network.inputs) if isinstance(claim, Collapse) else 0, None
         weights, bias = found.matrices or (None, None)
         if found.polynomials is not None and found.degree in (0, 1):
@@ -199,7 +200,7 @@ class CollapseResult(Result):
             "unit": unit,
             "points": [step.point for step in found.points] or None,
         }
-        super().__init__(Finding(claim, found), report, fields)
+        super().__init__(Finding(claim, found), fields)
 
 
 class SolveResult(Result):
@@ -211,11 +212,11 @@ class SolveResult(Result):
     """Conditions that all hold exactly when the values work. If refuted: a few that contradict each other."""
     _absent_if_none = ("values", "example", "constraints")
 
-    def __init__(self, claim: Assertion, found: Solved, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Assertion, found: Solved) -> None:
         values = None if found.values is None else union(found.values)
         constraints = None if found.constraints is None else [exactly(c, None) for c in found.constraints]
         super().__init__(
-            Finding(claim, found), report, {"values": values, "example": found.example, "constraints": constraints}
+            Finding(claim, found), {"values": values, "example": found.example, "constraints": constraints}
         )
 
 
@@ -227,11 +228,11 @@ class PiecesResult(Result):
     slopes = Field[list[Any]]()
     intercepts = Field[list[Any]]()
 
-    def __init__(self, claim: Setting, found: Pieced, report: Callable[[], Report]) -> None:
+    def __init__(self, claim: Setting, found: Pieced) -> None:
         fields = {
             "count": len(found.pieces) or None,
             "breakpoints": [piece.interval.low for piece in found.pieces[1:]],
             "slopes": [piece.slope for piece in found.pieces],
             "intercepts": [piece.intercept for piece in found.pieces],
         }
-        super().__init__(Finding(claim, found), report, fields)
+        super().__init__(Finding(claim, found), fields)

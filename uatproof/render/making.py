@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from uatproof.errors import counted, listed
-from uatproof.model.claim import Setting, Wanted
+from uatproof.model.claim import Fewest, Separation, Wanted
 from uatproof.model.evidence import Approximated, Inequality, Obstacle, Separated, Smallest
 from uatproof.model.network import Network
 from uatproof.model.unlowering import decimal, exactly
@@ -49,9 +49,10 @@ def _contradiction(found: Sequence[Inequality]) -> list[str]:
     ]
 
 
-def smallest(setting: Setting, target: str, found: Smallest, limit: int | None, at_most: int | None) -> Report:
+def smallest(claim: Fewest, found: Smallest) -> Report:
+    setting, limit, at_most = claim.setting, claim.max_weight, claim.at_most
     count, lines = found.fewest if at_most is None else at_most, []
-    job = f"{target} {claims.domain(setting)}" + (f", with whole weights up to {limit}" if limit else "")
+    job = f"{claim.target_text} {claims.domain(setting)}" + (f", with whole weights up to {limit}" if limit else "")
     units = counted(count, "hidden threshold unit") if count else "one threshold unit"
     if at_most is not None or (found.verdict == "proved" and not count):
         statement = f"{units} can compute {job}"
@@ -119,9 +120,10 @@ def approximated(wanted: Wanted, found: Approximated) -> Report:
     return Report(statement, lines=lines, notes=claim.setting.notes)
 
 
-def separated(setting: Setting, target: str, found: Separated) -> Report:
+def separated(claim: Separation, found: Separated) -> Report:
+    setting = claim.setting
     verb = "determines" if len(setting.network.outputs) == 1 else "determine"
-    statement = f"{claims.outputs(setting.network)} {verb} {target} {claims.domain(setting)}"
+    statement = f"{claims.outputs(setting.network)} {verb} {claim.target_text} {claims.domain(setting)}"
     lines = []
     if found.pair:
         lines = ["These inputs give the same outputs, so no later layers can tell them apart:"]

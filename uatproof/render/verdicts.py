@@ -10,7 +10,7 @@ from uatproof.algebra.logic import compare
 from uatproof.arithmetic.rational import number_text
 from uatproof.errors import counted, listed, printable
 from uatproof.model import notation
-from uatproof.model.claim import Approximation, Assertion, Setting
+from uatproof.model.claim import Approximation, Assertion, Collapse, Setting, Stack
 from uatproof.model.evidence import Bounded, Checked, Collapsed, Evidence, Monomials, Pieced, Solved
 from uatproof.model.expression import bind
 from uatproof.model.unlowering import exactly
@@ -112,7 +112,8 @@ def _matrices(polynomials: Sequence[Monomials], count: int) -> list[str]:
     return lines
 
 
-def collapsed(setting: Setting, found: Collapsed, *, to_unit: bool) -> Report:
+def collapsed(claim: Collapse, found: Collapsed) -> Report:
+    setting, to_unit = claim.setting, claim.to_unit
     network, where = setting.network, claims.domain(setting)
     names, inputs, several = claims.outputs(network), network.inputs, len(network.outputs) > 1
     lines = []
@@ -148,9 +149,9 @@ def collapsed(setting: Setting, found: Collapsed, *, to_unit: bool) -> Report:
     return Report(f"{names} {shape} {where}".strip(), lines=lines)
 
 
-def collapsed_matrices(found: Collapsed, depth: int) -> Report:
+def collapsed_matrices(claim: Stack, found: Collapsed) -> Report:
     assert found.matrices
-    statement = f"{counted(depth, 'affine layer')} equal W' x + b' for all matrices and all real x"
+    statement = f"{counted(len(claim.layers), 'affine layer')} equal W' x + b' for all matrices and all real x"
     return Report(statement, lines=[f"W' = {found.matrices[0]}", f"b' = {found.matrices[1]}"])
 
 
