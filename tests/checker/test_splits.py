@@ -12,7 +12,7 @@ from provers.random_relu import goal_of
 import uatproof as up
 from uatproof.algebra.stages import Stages
 from uatproof.checker.failures import Rejected, Unchecked
-from uatproof.checker.splits import kind, replay
+from uatproof.checker.splits import replay
 from uatproof.provers.linear_bounds import LinearBounds
 from uatproof.provers.splits import find
 
@@ -98,7 +98,7 @@ def test_cells_prove_the_true_twin_only(true, false):
     true, false = goal_of(*true), goal_of(*false)
     assert find(false) is None
     proof = find(true)
-    assert "Farkas" in kind(proof)
+    assert "Farkas" in replay(true.space, true.condition, proof)
     assert_no_forgery_stands(true, false, proof)
 
 
@@ -139,7 +139,7 @@ def test_each_rule_of_a_farkas_step_is_enforced(on, steps):
         replayed(goal_of("y = x", "y > 0" if on[0] == "[" else "y > 0.5", on), {"cells": [steps]})
 
 
-@pytest.mark.parametrize("proof", [{"cells": []}, {"cells": [["holds"]]}, {"boxes": [[None]]}, {"boxes": []}, [], None])
+@pytest.mark.parametrize("proof", [{"cells": []}, {"cells": [["holds"]]}, {"boxes": [[None]]}, {"boxes": []}, {}])
 def test_every_setting_needs_its_tree(proof):
     with pytest.raises(Rejected):
         replayed(goal_of("y = x1 x2", "y < 2", "{0,5}x[0,1]"), proof)

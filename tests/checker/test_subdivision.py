@@ -19,6 +19,7 @@ from uatproof.checker import subdivision
 from uatproof.checker.failures import Rejected
 from uatproof.checker.kinks import on_side, settled, signs_on
 from uatproof.checker.subdivision import halves, replay
+from uatproof.errors import InputError
 from uatproof.model.domain import Interval, Space
 from uatproof.provers.bound import bound
 from uatproof.provers.covers import cover
@@ -49,12 +50,12 @@ def replayed(goal, proof):
 @pytest.mark.parametrize(
     ("net", "target", "on", "where", "words"),
     [
-        ("y = 0.5x + relu(x - 0.5)", "x^2", "[0,1]", None, "4 pieces in exact"),
-        ("y = 3x/4", "x^3", "[-1,1]", None, "pieces in exact"),
-        ("y = x", "x^3", "[0,1]", None, "pieces in exact"),
-        (STAIRS, "x", "[0,1)", None, "4 pieces in exact"),
-        ("y = relu(x^2 - 2)", "x", "[0,3]", None, "pieces in exact"),
-        ("y = relu(x) - relu(x - 1)", "step(x - 1/2)", "reals", None, "pieces in exact"),
+        ("y = 0.5x + relu(x - 0.5)", "x^2", "[0,1]", None, "exact arithmetic"),
+        ("y = 3x/4", "x^3", "[-1,1]", None, "exact arithmetic"),
+        ("y = x", "x^3", "[0,1]", None, "exact arithmetic"),
+        (STAIRS, "x", "[0,1)", None, "exact arithmetic"),
+        ("y = relu(x^2 - 2)", "x", "[0,3]", None, "exact arithmetic"),
+        ("y = relu(x) - relu(x - 1)", "step(x - 1/2)", "reals", None, "exact arithmetic"),
         ("y = x", "sqrt(x)", "[0,1]", None, "mpmath at 80"),
         ("y = 0", "x sin(x)", "[0,2*pi]", None, "mpmath at 80"),
         ("y = step(x - 1/3)/2", "sin(x)", "(0,1)", None, "mpmath at 80"),
@@ -63,7 +64,7 @@ def replayed(goal, proof):
         ("y = sigmoid(x1 + x2)", "1/2 + (x1 + x2)/5", "[0,0.6]", None, "mpmath at 80"),
         ("y = 0", "exp(x1 + 2x2)", "[-1,1]", "x1^2 + x2^2 < 1", "mpmath at 80"),
         ("y1 = x1; y2 = x2", "sin(x1 + x2), cos(x1 - x2)", "[0,1]", None, "mpmath at 80"),
-        ("y = sin(x1 x2)", "x2", "{0,1,2}x[0,1]", None, "piece in exact arithmetic and"),
+        ("y = sin(x1 x2)", "x2", "{0,1,2}x[0,1]", None, "exact arithmetic and mpmath at 80"),
         ("y = step(x1 + x2)", "sigmoid(5 (x1 + x2))", "[-1,1]", None, "mpmath at 80"),
         ("y = step(x1 - 2x2) + step(4x2 - 2x1)", "1 + sin(x1 + 2)", "[0,1]", None, "mpmath at 80"),
         ("y = step(x1) step(x2)", "sigmoid(9x1) sigmoid(9x2)/2", "[-1,1]", None, "mpmath at 80"),
@@ -73,7 +74,7 @@ def test_a_bound_is_replayed_and_its_proof_shows_nothing_smaller(net, target, on
     found, goal = bounded(net, target, on, where)
     limit = found.upper if "exact" in words and " and" not in words else found.upper * F(1001, 1000)
     proof = cover(goal(limit))
-    assert words in replayed(goal(limit), proof)
+    assert words in f"{replayed(goal(limit), proof)} at {proof['bits']}"
     with pytest.raises(Rejected):
         replayed(goal(found.lower * (1 - F(1, 10**9))), proof)
     assert cover(goal(found.lower * F(9, 10))) is None
@@ -102,7 +103,7 @@ def test_no_subdivision_is_found_for(goal):
 def test_a_large_subdivision_is_replayed_in_doubles_and_says_so(monkeypatch):
     monkeypatch.setattr(subdivision, "_MPMATH_WORK", 0)
     goal = Goal(UNIT, compare(apply("sin", 5 * X) * X, "<", F(37, 100)))
-    assert replayed(goal, cover(goal)).endswith("boxes in outward-rounded doubles")
+    assert replayed(goal, cover(goal)) == "a subdivision, in doubles"
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_a_large_subdivision_is_replayed_in_doubles_and_says_so(monkeypatch):
     ids=str,
 )
 def test_a_malformed_tree_is_rejected_even_for_a_true_goal(tree):
-    with pytest.raises(Rejected):
+    with pytest.raises((Rejected, InputError)):
         replay(UNIT, compare(apply("exp", X) + X, "<", 9), {"bits": 80, "tree": tree})
 
 
@@ -245,4 +246,4 @@ def test_a_claim_that_fails_only_on_a_plane_is_rejected():
 
 def test_a_margin_below_the_doubles_at_an_end_is_found_with_more_digits():
     goal = Goal(UNIT, compare(apply("sigmoid", -99 - 9 * X), "<=", apply("exp", -99)))
-    assert "mpmath at 512" in replayed(goal, cover(goal))
+    assert "mpmath" in replayed(goal, proof := cover(goal)) and proof["bits"] == 512

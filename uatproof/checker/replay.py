@@ -55,7 +55,7 @@ def _evaluate(goal: Goal) -> str:
 
 def _show(goal: Goal, proof: Proof) -> str:
     """Returns the kind of check that was made."""
-    space, condition, data = goal.space, goal.condition, {key: value for key, value in proof.items() if key != "by"}
+    space, condition = goal.space, goal.condition
     require(proof["by"] == "cvc5" or not goal.is_quantified, "only cvc5 takes a quantifier")
     if proof["by"] in ("splits", "subdivision"):
         check_listable(space)
@@ -72,14 +72,11 @@ def _show(goal: Goal, proof: Proof) -> str:
         case "splits":
             from uatproof.checker import splits
 
-            splits.replay(space, condition, data)
-            return splits.kind(data)
+            return splits.replay(space, condition, proof)
         case "subdivision":
             from uatproof.checker import subdivision
 
-            done = subdivision.replay(space, condition, data)
-            used = [name for name in ("exact arithmetic", "mpmath", "doubles") if name in done]
-            return f"a subdivision, in {' and '.join(used)}"
+            return subdivision.replay(space, condition, proof)
         case "cvc5":
             return second_solver.replay(goal)
     raise Rejected(f"there is no proof by {quoted(proof['by'])} for it")

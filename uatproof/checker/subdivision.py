@@ -1,14 +1,4 @@
-"""Replays a subdivision: a tree of cuts, on each of whose leaves a condition is enclosed and found true.
-
-The proof is {"bits": precision, "tree": steps}, with one tree for each setting of the finite variables, in preorder:
-
-    ["x", "<", "1/2"]             cut there, with "<" or "<=" for the first part, and settle what each part decides
-    [{"x": "1", "y": "2"}, "3"]   take in turn the three cases x + 2y < 3, = 3 and > 3
-    "x"                           halve that variable's interval
-    4                             a leaf, with the degree of its Taylor models
-
-The boxes are worked out here, from the domain down, so the leaves cover it whatever the proof says.
-"""
+"""Replays a subdivision: a tree of cuts, on each of whose leaves a condition is enclosed and found true."""
 
 from __future__ import annotations
 
@@ -41,10 +31,10 @@ from uatproof.arithmetic.doubles import DOUBLES, OutOfRange
 from uatproof.arithmetic.intervals import Arithmetic, Intervals, Mask, concatenate
 from uatproof.arithmetic.multiprecision import multiprecision
 from uatproof.arithmetic.taylor import Taylor, basis
-from uatproof.checker.failures import Rejected
+from uatproof.checker.failures import Rejected, require
 from uatproof.checker.kinks import Box, on_side, settled
-from uatproof.clock import tick
-from uatproof.errors import InputError, counted, listed
+from uatproof.checker.trees import leaves
+from uatproof.errors import listed
 from uatproof.formats.certificate_values import read_fraction
 from uatproof.model.domain import Interval, Space
 
@@ -128,28 +118,24 @@ class Enclosure:
         return np.concatenate(holds), np.concatenate(fails)
 
 
-def _fraction(text: Any) -> Fraction:
-    try:
-        return read_fraction(text)
-    except InputError:
-        raise Rejected("a number in the subdivision is not written as a fraction") from None
-
-
-def parts(condition: Term, box: Box, step: Any) -> list[tuple[Term, Box]]:
-    """What is left to show after a step."""
+def parts(case: tuple[Term, Box], step: Any) -> list[tuple[Term, Box]]:
+    """What is left to show after a step. A leaf, which is the degree of its Taylor models, has no parts."""
+    condition, box = case
     match step:
+        case int() if step in _DEGREES and not isinstance(step, bool):
+            return []
         case str() if step in box:
             return [(condition, half) for half in halves(box, step)]
         case [str(name), "<" | "<=" as relation, number] if name in box:
-            at, side = _fraction(number), int(relation == "<=")
+            at, side = read_fraction(number), int(relation == "<=")
             far_end = box[name].high if side else box[name].low
             if box[name].contains(at) and (far_end is None or exact.compare(at, far_end)):
                 return [(settled(condition, part), part) for part in _cut(box, name, at, side)]
         case [dict(weights), number] if weights.keys() <= box.keys():
-            test = linear([(_fraction(weight), variable(name)) for name, weight in weights.items()], -_fraction(number))
+            test = linear([(read_fraction(w), variable(name)) for name, w in weights.items()], -read_fraction(number))
             if len(test.args) > 1:
                 return [(on_side(condition, test, sign), box) for sign in (-1, 0, 1)]
-    raise Rejected("the subdivision stops short, or has a step that does not divide its box")
+    raise Rejected("the subdivision has a step that does not divide its box")
 
 
 def starts(space: Space, condition: Term) -> Iterator[tuple[Term, Box]]:
@@ -158,32 +144,17 @@ def starts(space: Space, condition: Term) -> Iterator[tuple[Term, Box]]:
         yield settled(substitute([condition], setting)[0], space.continuous), space.continuous
 
 
-def _leaves(space: Space, condition: Term, steps: Iterator[Any]) -> Iterator[tuple[Term, Box, int]]:
-    for start in starts(space, condition):
-        stack = [start]
-        while stack:
-            tick()
-            (there, box), step = stack.pop(), next(steps, None)
-            if type(step) is int and step in _DEGREES:
-                yield there, box, step
-            else:
-                stack += reversed(parts(there, box, step))
-    if list(steps):
-        raise Rejected("the subdivision goes on after it has covered the domain")
-
-
 def _work(condition: Term, degree: int) -> int:
     """Roughly the operations for one box."""
     monomials = math.comb(len(variables([condition])) + degree, degree)
-    if degree > 1 and monomials > _MONOMIALS:
-        raise Rejected("the degree of the Taylor models is too high for so many inputs")
+    require(degree < 2 or monomials <= _MONOMIALS, "the degree of the Taylor models is too high for so many inputs")
     nodes = postorder([condition], lambda node: node.closed)
     return sum(2 * (monomials + 1) * len(n.args) + (n.op == "apply") * (300 + 6 * degree * monomials) for n in nodes)
 
 
-def _left_open(leaves: Leaves, arithmetic: Arithmetic) -> Leaves:
+def _left_open(waiting: Leaves, arithmetic: Arithmetic) -> Leaves:
     left: Leaves = {}
-    for (condition, degree), boxes in leaves.items():
+    for (condition, degree), boxes in waiting.items():
         try:
             holds = Enclosure(condition, arithmetic)(boxes, degree)[0]
         except OutOfRange:
@@ -194,24 +165,22 @@ def _left_open(leaves: Leaves, arithmetic: Arithmetic) -> Leaves:
 
 
 def replay(space: Space, condition: Term, proof: Mapping[str, Any]) -> str:
-    """Confirm that the condition holds on the space, wherever it is defined. Returns what that took, in words."""
+    """Returns only if the condition holds on the space, wherever it is defined, and says how that was seen."""
     bits, tree = proof.get("bits"), proof.get("tree")
     if type(bits) is not int or bits not in _BITS or not isinstance(tree, list):
         raise Rejected(f"a subdivision needs a tree, and a precision from {_BITS[0]} to {_BITS[-1]} bits")
-    leaves: Leaves = {}
-    pieces = 0
-    for there, box, degree in _leaves(space, condition, iter(tree)):
-        if not there.closed:
-            leaves.setdefault((there, degree), []).append(box)
-        elif exact.sign(there) <= 0:
-            raise Rejected("the claim is false on a part of the subdivision")
-        pieces += there.closed
-    done = [f"{counted(pieces, 'piece')} in exact arithmetic"] if pieces else []
-    is_small = sum(_work(*key) * len(boxes) for key, boxes in leaves.items()) <= _MPMATH_WORK
-    for arithmetic in (multiprecision(bits), DOUBLES)[:: 1 if is_small else -1]:
-        before, leaves = sum(map(len, leaves.values())), _left_open(leaves, arithmetic)
-        if count := before - sum(map(len, leaves.values())):
-            done.append(f"{count:,} {'box' if count == 1 else 'boxes'} in {arithmetic.name}")
-    for box, *_ in leaves.values():
+    left: Leaves = {}
+    used = dict.fromkeys(("exact arithmetic", "mpmath", "doubles"), False)
+    for (there, box), degree in leaves(starts(space, condition), tree, parts):
+        if there.closed:
+            require(exact.sign(there) > 0, "the claim is false on a part of the subdivision")
+            used["exact arithmetic"] = True
+        else:
+            left.setdefault((there, degree), []).append(box)
+    is_small = sum(_work(*key) * len(boxes) for key, boxes in left.items()) <= _MPMATH_WORK
+    for name, arithmetic in (("mpmath", multiprecision(bits)), ("doubles", DOUBLES))[:: 1 if is_small else -1]:
+        before, left = left, _left_open(left, arithmetic)
+        used[name] = left != before
+    for box, *_ in left.values():
         raise Rejected(f"the enclosure does not show the claim for {listed(f'{x} in {i}' for x, i in box.items())}")
-    return " and ".join(done)
+    return f"a subdivision, in {' and '.join(filter(used.get, used))}"

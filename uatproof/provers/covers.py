@@ -88,7 +88,7 @@ def cover(goal: Goal) -> dict[str, Any] | None:
                     tree.append(0)
                 elif step := _next_cut(condition, box) or _next_cases(condition):
                     tree.append(step)
-                    stack += reversed(parts(condition, box, step))
+                    stack += reversed(parts((condition, box), step))
                 else:
                     tree += (halving := Halving(condition, box)).steps()
                     bits = max(bits, halving.bits)

@@ -14,14 +14,14 @@ import numpy as np
 from uatproof import clock, limits
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
-from uatproof.arithmetic.rational import bits, rounded
+from uatproof.arithmetic.rational import bits
 from uatproof.errors import InputError
 from uatproof.model.claim import Approximation, Wanted
 from uatproof.model.evidence import Approximated, Bounded, Obstacle
 from uatproof.model.expression import bind
 from uatproof.model.lowering import Lowering
 from uatproof.model.network import Network, constants_besides
-from uatproof.provers.bound import bound
+from uatproof.provers.bound import bound, shortened
 from uatproof.provers.goal import OUT_OF_TIME
 from uatproof.provers.making.obstacles import Obstacles
 from uatproof.provers.making.proposals import Activation, Z, proposals
@@ -91,11 +91,7 @@ def _tightened(network: Network, claim: Approximation, error: Bounded) -> Bounde
 
 def _short(error: Bounded, claim: Approximation) -> Bounded:
     """Exact errors can be very long. Rounded outward they still hold, if that keeps them within the limit."""
-    if error.upper is None or bits(error.upper) < 32:
-        return error
-    upper = rounded(error.upper, 10, up=True)
-    crosses = claim.limit is not None and claim.is_broken_by(upper) and not claim.is_broken_by(error.upper)
-    return replace(error, lower=rounded(error.lower, 10, up=False), upper=error.upper if crosses else upper)
+    return error if error.upper is None or bits(error.upper) < 32 else shortened(error, claim, 10)
 
 
 def _by_textbook(wanted: Wanted, make: Callable[[int], Network]) -> Generator[Network, Any, str]:
