@@ -23,9 +23,9 @@ def text_of(result):
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_each_kind_is_confirmed_for_its_own_network_and_claim(name):
-    _, net, options, verdict, check = CLAIMS[name]
+    kind, net, options, verdict, check = CLAIMS[name]
     text = text_of(prove(name))
-    result = recheck(text, net, **options)
+    result = recheck(text, net, kind=kind, **options)
     assert (result.verdict, bool(result), result.reason) == (verdict, verdict == "proved", None)
     assert check in "; ".join(result.checks) and confirms(json.loads(text))
     assert json.loads(json.dumps(result.to_json()))["checks"] == result.checks
@@ -109,7 +109,18 @@ def test_cvc5_is_stopped_at_the_deadline():
 )
 def test_another_network_or_claim_is_refused(name, net, changes, part):
     with pytest.raises(InputError, match=f"about another (value of )?{part}"):
-        recheck(stored()[name], net, **CLAIMS[name][2] | changes)
+        recheck(stored()[name], net, kind=CLAIMS[name][0], **CLAIMS[name][2] | changes)
+
+
+@pytest.mark.parametrize("name", ["values", "separates", "smallest", "alternation", "affine"])
+def test_the_options_of_one_command_do_not_match_the_claim_of_another(name):
+    kind, net, options, *_ = CLAIMS[name]
+    with pytest.raises(InputError, match=f"say --kind {kind}"):
+        recheck(stored()[name], net, **options)
+    with pytest.raises(InputError, match="not of pieces"):
+        recheck(stored()[name], net, kind="pieces")
+    with pytest.raises(InputError, match="no kind of claim"):
+        recheck(stored()[name], kind="proof")
 
 
 def test_a_network_matches_in_any_spelling_and_a_claim_must_be_whole(tmp_path):
@@ -156,7 +167,7 @@ def test_the_command(tmp_path):
 
     status, shown = run(STORED / "finite.json", XOR, "--equals", "x1 xor x2")
     assert status == 0 and shown.startswith("PROVED  y == (x1 xor x2) on {0,1}^2") and "h1 = step(x1" in shown
-    status, shown = run(STORED / "farkas.json", "--equals", "x1 xor x2", "--at-most", "0", "--json")
+    status, shown = run(STORED / "farkas.json", "--kind=smallest", "--equals=x1 xor x2", "--at-most=0", "--json")
     assert status == 1 and json.loads(shown)["checks"] == ["Farkas multipliers"]
     (tmp_path / "c.json").write_text('{"verdict": "proved"}')
     status, shown = run(tmp_path / "c.json")

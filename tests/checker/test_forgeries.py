@@ -6,12 +6,14 @@ import pytest
 from certificate_oracle import confirms
 from corruption import campaign, stored
 
+import uatproof as up
 from uatproof.api.certificates import recheck
 from uatproof.errors import InputError
 
 STORED = stored()
 GONE = object()
 UNIT, HALF_OPEN = {"interval": ["[", "0", "1", "]"]}, {"interval": ["(", "0", "1", "]"]}
+ONE_IN_DISGUISE = ["sum", ["square", ["sin", "1"]], ["square", ["cos", "1"]]]
 RULED = {"claim": {"by": "evaluation"}}
 
 
@@ -96,7 +98,7 @@ FORGERIES = [
     ("exact-bound", {"evidence/lower": "1/17", "evidence/upper": "1/17"}, "'upper bound'"),
     ("exact-bound", {"evidence/lower": "1/15", "evidence/upper": "1/15"}, "too high"),
     ("exact-bound", {"evidence/upper": "1"}, "gap"),
-    ("bound", {"proofs/upper bound/tree/-1": GONE}, "stops short"),
+    ("bound", {"proofs/upper bound/tree/-1": GONE}, "a case is missing"),
     ("limit", {"claim/below": "0.15"}, "enclosure"),
     ("over-limit", {"evidence/points": points("1")}, "in limit"),
     ("over-limit", {"evidence/points": points("0"), "claim/domain/x": UNIT}, "undefined"),
@@ -151,7 +153,7 @@ def test_what_is_not_checked_is_not_shown_as_established(name, changes):
 def test_the_printed_claim_says_what_was_checked():
     true = ["holds", "x1"]
     on_signs = recheck(forged("signs", {"claim/condition": [">=", true, "0"], "proofs": RULED}))
-    assert on_signs.claim == "(x1 == 1) >= 0 on {-1,1}^2"
+    assert on_signs.claim == "(not (not x1)) >= 0 on {-1,1}^2"
     units = [["pi", "3"], ["y", "pi"]]
     shadowed = recheck(forged("finite", {"network/units": units, "claim/condition": ["<", "y", ["pi"]]}))
     assert shadowed and shadowed.claim == "y < 4 atan(1) on {0,1}^2"
@@ -160,6 +162,67 @@ def test_the_printed_claim_says_what_was_checked():
     assert recheck(forged("values", hidden)).claim == "for some b, y + 0 h >= 0 on {0,1}^2"
     long = ["or", *[["==", "x1", str(i)] for i in range(200)]]
     assert "abridged" in str(recheck(forged("finite", {"claim/condition": long})))
+
+
+def handmade(claim, units=(("y", "x"),), verdict="proved", evidence=None, parameters=()):
+    network = {"inputs": ["x"], "parameters": parameters, "units": units, "outputs": ["y"]}
+    proofs = {name: {"by": "evaluation"} for name in ("claim", "upper bound")}
+    data = {"network": network, "claim": claim, "verdict": verdict, "evidence": evidence or {}, "proofs": proofs}
+    return json.dumps({"format": "uatproof certificate", "version": 1, **data})
+
+
+def one_layer(name, formula):
+    return {"network": {"inputs": [name], "parameters": [], "units": [["h", formula], ["y", "h"]], "outputs": ["y"]}}
+
+
+def test_a_unit_must_be_undefined_wherever_its_activation_is():
+    claim = {"kind": "approximate", "domain": {"x": {"set": ["-1", "1"]}}, "targets": ["x"], "depth": 1, "at_most": "0"}
+    claim["activation"] = ["^", ["sqrt", "z"], "2"]
+    assert "not written as" in recheck(handmade(claim, evidence=one_layer("x", "x"))).reason
+    written_out = one_layer("x", ["^", ["sqrt", "x"], "2"])
+    with pytest.raises(InputError, match="'defined'"):
+        recheck(handmade(claim, evidence=written_out).replace('"claim": {"by"', '"defined": {"by"'))
+    assert recheck(handmade(claim | {"domain": {"x": {"set": ["0", "1"]}}}, evidence=written_out))
+    with pytest.raises(InputError, match="another network"):
+        recheck(handmade(claim, evidence=one_layer("t", "t")), "h = t; y = h")
+
+
+def test_what_is_read_as_a_truth_value_is_printed_as_one():
+    claim = {"kind": "solve", "domain": {"x": {"set": ["0"]}}}
+    condition = ["and", ["not", ["holds", "w"]], [">", "w", "0"]]
+    nested = recheck(handmade(claim | {"condition": condition}, verdict="refuted", parameters=["w"]))
+    assert nested.claim == "for some w, not (not (not w)) and w > 0 on {0}"
+    undefined = handmade(claim | {"condition": "w"}, [["y", ["log", "x"]]], "refuted", parameters=["w"])
+    assert "w == 1 on {0}\n  Values count only if y can be computed" in str(recheck(undefined))
+    table = {"kind": "check", "domain": {"x": {"set": ["-1", "0", "1"]}}, "table": [["-1"], ["1"]], "condition": "1"}
+    assert "for inputs in {-1,0,1}" in str(recheck(handmade(table)))
+
+
+def test_a_number_cannot_pass_for_another():
+    member = ["linear", ["2"], [["e"]], "-3"]
+    claim = {"kind": "check", "domain": {"x": {"set": [member]}}, "condition": [">", "y", "1"]}
+    assert recheck(handmade(claim)).claim == "y > 1 on {2 e - 3}"
+    claim = {"kind": "bound", "domain": {"x": {"set": [["e"]]}}, "targets": ["1"], "at_most": ["pi"]}
+    units = [["e", "9"], ["pi", "0"], ["y", "x"]]
+    assert recheck(handmade(claim, units)).claim == "|y - 1| <= (4 atan(1)) on {exp(1)}"
+
+
+def test_several_outputs_need_not_share_a_sum_or_a_degree():
+    assert "are each a function" in recheck(up.collapse("y1 = relu(x1); y2 = relu(x2)", to_unit=True)).claim
+    assert "degree at most 2" in recheck(up.collapse("y1 = x1^2; y2 = x2")).claim
+
+
+@pytest.mark.parametrize(
+    ("claim", "fault"),
+    [
+        ({"kind": "separates", "targets": []}, "needs a target"),
+        ({"kind": "solve", "condition": "1"}, "needs a parameter"),
+        ({"kind": "check", "condition": "1", "table": [[ONE_IN_DISGUISE]]}, "finite set"),
+    ],
+)
+def test_a_claim_that_no_command_makes_is_refused(claim, fault):
+    with pytest.raises(InputError, match=fault):
+        recheck(handmade(claim | {"domain": {"x": {"integers": ["0", "9"]}}}))
 
 
 @pytest.mark.parametrize("text", ["{", '{"a": 1, "a": 2}', '{"a": ' + "[" * 10**5, '{"verdict": "proved"}', 7])

@@ -153,7 +153,8 @@ def recheck(
 ) -> RecheckResult:
     """Replay a certificate: a file, its text, or a result to make one from. Raises InputError if it does not stand.
 
-    A network, and a claim in the keywords of the function that proved it, must be the certified ones.
+    A network, and a claim in the keywords of the function that proved it, must be the certified ones. Unless that
+    function is check or bound, name it in ``kind``.
 
     >>> import uatproof as up
     >>> proof = up.check("y = step(x1 + x2 - 1.5)", equals="x1 and x2")

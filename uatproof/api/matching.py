@@ -92,7 +92,8 @@ def _meaning(setting: Setting, formulas: Sequence[Expr], units: Sequence[Unit] =
 
 def _same_network(setting: Setting, certified: model.Network, given: model.Network) -> bool:
     given = given.widened(certified.inputs).written_out()
-    if given.inputs != certified.inputs or not set(given.parameters) <= set(certified.parameters):
+    same_inputs = given.inputs == certified.inputs == setting.network.inputs
+    if not same_inputs or not set(given.parameters) <= set(certified.parameters) <= set(setting.network.parameters):
         return False
     first, second = (_meaning(replace(setting, network=n), n.outputs, n.units) for n in (certified, given))
     return first == second
@@ -111,14 +112,27 @@ def _parts(claim: Claim | None) -> dict[str, object]:
     }
 
 
+def _check_kind(kind: str, wanted: Any, given: Mapping[str, Any], source: str) -> None:
+    """Several commands take the same options, and what one of them proves says nothing of another's claim."""
+    if wanted is not None and wanted not in [*_KEYWORDS]:
+        raise InputError(f"{quoted(str(wanted))} is no kind of claim. Use one of {listed(_KEYWORDS)}.", "--kind")
+    if wanted is None and given:
+        wanted = "bound" if "target" in given else "collapse" if "to_unit" in given else "check"
+    if wanted not in (None, kind := "collapse" if kind == "matrices" else kind):
+        fix = f"If you mean that, say --kind {kind}." if kind in _KEYWORDS else "Prove the claim again."
+        raise InputError(f"it is about a claim of {kind}, not of {wanted}. {fix}", source)
+
+
 def check_match(certificate: Certificate, net: Any, keywords: Mapping[str, Any], source: str) -> None:
     """A network alone is compared with the certified one. With any part of a claim, the whole claim is."""
     kind, setting = certificate.kind, setting_of(certificate.claim)
     given = {name: value for name, value in keywords.items() if value is not None and value is not False}
+    wanted = given.pop("kind", None)
     for name in sorted(given.keys() - _KEYWORDS.get(kind, ())):
         known = _KEYWORDS.get(kind, ())
         fix = suggestion(name, known) or f" Such a claim has {listed(known, 12) or 'no options'}."
         raise InputError(f"it is about a claim of {kind}, which has no {quoted(name)}.{fix}", source)
+    _check_kind(kind, wanted, given, source)
 
     def differs(part: str) -> InputError:
         return InputError(f"it is about another {part}. Run recheck on it alone to see its claim.", source)

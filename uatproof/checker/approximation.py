@@ -18,7 +18,7 @@ from uatproof.checker.polynomials import degree_bounds
 from uatproof.checker.shapes import weighted_sum
 from uatproof.model.certificate import OMISSIONS, Support
 from uatproof.model.claim import Approximation, Wanted
-from uatproof.model.expression import Expr, Name, Unit, is_unit, rewrite
+from uatproof.model.expression import Name, Unit, names_in, rewrite
 from uatproof.model.lowering import Lowering
 from uatproof.model.network import Network
 
@@ -61,27 +61,31 @@ def bound(claim: Approximation, proved: bool, support: Support) -> Steps:
     yield from _at_most(claim, support)
 
 
-def alone(unit: Unit) -> tuple[Expr, set[str]]:
-    """Its formula with names for the units that it uses, and all the names in that."""
-    [formula] = rewrite(unit.args, lambda node: Name(node.name) if isinstance(node, Unit) else node, into_units=False)
-    return formula, {node.name for node in postorder([formula], is_unit) if isinstance(node, Name)}
+def _activated(wanted: Wanted, z: Term) -> tuple[Term, Term]:
+    """The activation's value at z, and the condition that it has one."""
+    lowering = Lowering({"z": z}, signs=wanted.claim.setting.on_signs)
+    return lowering.values([wanted.activation])[0], lowering.defined([wanted.activation])
 
 
 def _check_layers(network: Network, wanted: Wanted) -> None:
     """Each hidden unit is the activation of an affine function of the layer before. The output is affine."""
     layer = dict.fromkeys(network.inputs, 0)
     for unit in network.units:
-        formula, names = alone(unit)
-        lowering, nodes = Lowering({name: variable(name) for name in names}), postorder([formula])
-        values = lowering.values(nodes)
+        # Its formula, with names for the units that it uses.
+        [formula] = rewrite(unit.args, lambda n: Name(n.name) if isinstance(n, Unit) else n, into_units=False)
+        names = {node.name for node in names_in([formula])}
+        lowering = Lowering({name: variable(name) for name in names}, signs=wanted.claim.setting.on_signs)
+        values = lowering.values(postorder([formula]))
         affine = [z for z, degree in zip(values, degree_bounds(values, names)) if degree in (0, 1)]
         before = {layer[name] for name in names} or {wanted.depth if unit in network.outputs else 0}
         layer[unit.name] = min(before) + 1
         if unit in network.outputs:
             fits = values[-1] in affine and before == {wanted.depth}
         else:
-            activations = (Lowering({"z": z}).values([wanted.activation])[0] for z in reversed(affine))
-            fits = values[-1] in activations and len(before) == 1 and layer[unit.name] <= wanted.depth
+            # Values alone would not do: sqrt(z)^2 has those of z, but is not defined wherever z is.
+            written = [(values[-1], ONE), (values[-1], lowering.defined([formula]))]
+            fits = any(_activated(wanted, z) in written for z in reversed(affine))
+            fits = fits and len(before) == 1 and layer[unit.name] <= wanted.depth
         if not fits:
             raise Unchecked(f"the unit {unit.name} is not written as one of such layers")
     depths = [layer[unit.name] for unit in network.hidden]
@@ -128,7 +132,7 @@ def _between_breaks(activation: Term) -> int:
 
 def _obstacle(wanted: Wanted, support: Support) -> Steps:
     """Along a line, such a network is a polynomial on one of the stretches, and is off by too much there."""
-    claim, [activation] = wanted.claim, Lowering({"z": _Z}).values([wanted.activation])
+    claim, activation = wanted.claim, _activated(wanted, _Z)[0]
     scope, [degree] = Scope(claim.setting, claim.targets), degree_bounds([activation], ["z"])
     points = scope.members(support.points)
     require(claim.limit is not None and points, "there is no limit to break, or no point")

@@ -29,6 +29,7 @@ def _at_most(text: str | None) -> str | int | None:
 )
 @click.argument("certificate", type=PATH)
 @click.argument("net", required=False)
+@option("--kind", "COMMAND", "The command whose claim is meant, if not check or bound.")
 @ASSERTION
 @option("--target", "FORMULA", "As for bound and approximate.")
 @option("--at-most", "E", "As for bound and smallest.")
@@ -51,8 +52,7 @@ def recheck(certificate: Path, net: Any, at_most: str | None, as_json: bool, **c
 
     Exit status: 0 or 1 for the verdict confirmed, 2 if the certificate does not stand, 3 if it could not be checked.
     """
-    is_sought = claim["within"] is not None or claim["width"] is not None
-    if net is not None and claim["activation"] is not None and not is_sought:
+    if net is not None and claim["activation"] is not None and claim["kind"] != "approximate":
         net = network(net, activation=claim.pop("activation"))
     with progress_bar(claim["timeout"]):
         result = certificates.recheck(certificate, net, at_most=_at_most(at_most), **claim)

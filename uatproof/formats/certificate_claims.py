@@ -142,7 +142,8 @@ def _read_space(data: dict[str, Any], inputs: Sequence[str]) -> Space:
     rows = each(lambda row: tuple(each(read_real, row, len(names))), data["table"])
     for (name, axis), column in zip(axes.items(), zip(*rows)):
         listed = axis.members if isinstance(axis, Finite) and isinstance(axis.members, tuple) else ()
-        if isinstance(axis, Interval) or not all(map(axis.contains, set(column).difference(listed))):
+        others = set(column).difference(listed)
+        if isinstance(axis, Interval) or not all(isinstance(x, Fraction) and axis.contains(x) for x in others):
             raise InputError(f"the table's values of {quoted(name)} must lie in a finite set of the domain.")
     if not rows or not names or len(set(rows)) < len(rows):
         raise InputError("the table is empty, or repeats a row.")
@@ -195,6 +196,8 @@ def read_claim(network_data: Any, value: Any) -> tuple[str, Claim | None]:
     setting = Setting(network, space.with_axes(dict.fromkeys(network.parameters, REALS)), where)
     count = {"bound": len(network.outputs), "approximate": 1, "smallest": 1}.get(kind)
     formulas = tuple(each(reader, [data["condition"]] if "condition" in data else data.get("targets", []), count))
+    if (kind == "separates" and not formulas) or (kind == "solve" and not network.parameters):
+        raise InputError(f"a claim of {kind} needs {'a parameter' if formulas else 'a target'}.")
     _check_earlier_values(setting, formulas, kind)
     match kind:
         case "check" | "solve":

@@ -83,7 +83,7 @@ class Finite:
     def __str__(self) -> str:
         if isinstance(self.members, range):
             return f"{{{exactly(self[0])}..{exactly(self[-1])}}}"
-        return f"{{{listed(map(exactly, self), 12).replace(' ', '')}}}"
+        return f"{{{listed(map(exactly, self), 12).replace(', ', ',')}}}"
 
 
 Axis = Interval | Finite

@@ -17,6 +17,7 @@ from uatproof.model.claim import Approximation, Assertion, Collapse, Fewest, Set
 from uatproof.model.domain import Space
 from uatproof.model.evidence import Piece
 from uatproof.model.expression import Call, Expr, Name, Number, Sum, Unit, bind, rewrite, with_args
+from uatproof.model.functions import DEFINITIONS
 from uatproof.model.lowering import is_condition
 from uatproof.model.network import Network
 from uatproof.model.recurrence import is_recurrent
@@ -31,10 +32,21 @@ _LINES = 40
 _ABRIDGED = "Some of this is abridged. To be sure of all of it, give recheck the network and the claim too."
 _ONE = Number(Fraction(1))
 _SPELLED = {"e": Call("exp", (_ONE,)), "pi": Sum((Call("atan", (_ONE,)),), (Fraction(4),))}
+_SPELLED_TEXT = {"e": "exp(1)", "pi": "(4 atan(1))"}
 
 
 def _some(items: Sequence[T], line: Callable[[T], str]) -> list[str]:
     return [item if isinstance(item, str) else line(item) for item in elided(items, _LINES, "lines")]
+
+
+def _is_lone(node: Expr) -> bool:
+    """Whether it only reads its one argument as true or false."""
+    return isinstance(node, Call) and node.function in ("holds", "and", "or", "xor") and len(node.args) == 1
+
+
+def _may_be_undefined(node: Expr) -> bool:
+    function = DEFINITIONS[node.function] if isinstance(node, Call) else None
+    return bool(function and (function.requires or function.takes_truths or function is DEFINITIONS["if"]))
 
 
 class _Words:
@@ -47,7 +59,7 @@ class _Words:
         self._names = {*setting.names, *(unit.name for unit in self.units)}
         self._names |= set(support.network.names if support.network else ())
         self.outputs = listed(unit.name for unit in setting.network.outputs)
-        self.targets = ", ".join(_some(formulas, self.text))
+        self.targets = ", ".join(_some(formulas, self.condition if kind in ("check", "solve") else self.text))
 
     def _unmistakable(self, node: Expr) -> Expr:
         """A constant must not look like a name, nor a number that is read as true or false like the number."""
@@ -57,12 +69,27 @@ class _Words:
             return with_args(node, [Sum((x,), (Fraction(1),)) if hide else x for x, hide in zip(node.args, hidden)])
         if not isinstance(node, Call):
             return node
-        if node.function in ("holds", "and", "or", "xor") and len(node.args) == 1:
-            return node.args[0] if is_condition(node.args[0]) else Call("==", (node.args[0], _ONE))
+        if _is_lone(node):
+            # "x == 1" would not do: it is defined for every x, and false for some at which this has no value.
+            return node.args[0] if is_condition(node.args[0]) else Call("not", (Call("not", node.args),))
         return _SPELLED.get(node.function, node) if node.function in self._names else node
 
     def text(self, formula: Expr) -> str:
         return notation.text(rewrite([formula], self._unmistakable, into_units=False)[0], _CHARACTERS)
+
+    def condition(self, formula: Expr) -> str:
+        """A formula of which it only matters whether it is defined and true."""
+        while _is_lone(formula):
+            formula = formula.args[0]
+        return self.text(formula if is_condition(formula) else Call("==", (formula, _ONE)))
+
+    def numbers(self, text: object) -> str:
+        """Text in which e and pi are the constants, whatever else has their names."""
+        hidden = {name: spelled for name, spelled in _SPELLED_TEXT.items() if name in self._names}
+        return re.sub(r"\b(e|pi)\b", lambda name: hidden.get(name[0], name[0]), str(text))
+
+    def number(self, value: Real) -> str:
+        return self.numbers(exactly(value))
 
     def listing(self, title: str, items: Sequence[T] | None, line: Callable[[T], str]) -> None:
         self.lines += [title, *(f"  {text}" for text in _some(items, line))] if items else []
@@ -71,21 +98,27 @@ class _Words:
         self.listing(title, units, lambda unit: f"{unit.name} = {self.text(unit.formula)}")
 
     def table(self, names: Sequence[str], rows: Sequence[Sequence[Real]]) -> None:
-        header, *lines = columns([names, *([*map(exactly, row)] for row in rows[: _LINES - 1])])
+        header, *lines = columns([names, *([*map(self.number, row)] for row in rows[: _LINES - 1])])
         more = [f"... {len(rows) - len(lines):,} more rows"] * (len(rows) > len(lines))
-        self.lines += ["The table:", *(f"  {line}" for line in (header, *lines, *more))]
+        self.lines += [
+            f"The table, for inputs in {self._inputs()}:",
+            *(f"  {line}" for line in (header, *lines, *more)),
+        ]
 
     def network(self, title: str, network: Network) -> None:
         self.definitions(
             f"{title}, from ({listed(network.inputs)}) to {listed(u.name for u in network.outputs)}:", network.units
         )
 
+    def _inputs(self) -> str:
+        return self.numbers(Space({name: self.setting.space.axes[name] for name in self.setting.network.inputs}))
+
     def domain(self, quantifier: str = "for all") -> str:
         network, space = self.setting.network, self.setting.space
-        parts = [f"on {Space({name: space.axes[name] for name in network.inputs})}"] * bool(network.inputs)
+        parts = [f"on {self._inputs()}"] * bool(network.inputs)
         parts = [f"on the table's {counted(len(space.rows), 'row')}"] if space.rows else parts
         parts += [f"{quantifier} {listed(network.parameters)}"] * bool(network.parameters and quantifier)
-        where = _some(self.setting.where, self.text)
+        where = _some(self.setting.where, self.condition)
         where = [f"({text})" if len(where) > 1 else text for text in where]
         return " ".join([*parts, *([f"where {' and '.join(where)}"] if where else [])])
 
@@ -109,9 +142,12 @@ class _Words:
     def solve(self, claim: Assertion) -> str:
         names, support = claim.setting.network.parameters, self.support
         self.lines += [f"for example {location(support.example)}"] if support.example else []
-        self.lines += [] if support.values is None else [f"exactly for {listed(names)} in {union(support.values)}"]
+        if support.values is not None:
+            self.lines.append(f"exactly for {listed(names)} in {self.numbers(union(support.values))}")
         self.lines += ["and for all other values"] * (support.constraints == [])
-        self.listing("exactly for the values that meet all of these:", support.constraints, self.text)
+        self.listing("exactly for the values that meet all of these:", support.constraints, self.condition)
+        if any(map(_may_be_undefined, postorder(claim.setting.network.outputs))):
+            self.lines.append(f"Values count only if {self.outputs} can be computed at every input.")
         return f"for some {listed(names)}, {self.targets} {self.domain('')}"
 
     def separates(self, _: object) -> str:
@@ -128,15 +164,18 @@ class _Words:
         self.lines += _some([*zip(network.outputs, forms)], lambda pair: f"{pair[0].name} = {self.text(pair[1])}")
         degrees = [sum(k for _, k in powers) for polynomial in support.polynomials or () for powers in polynomial]
         degree = (support.degree or 0) if support.polynomials is None else max(degrees, default=0)
-        # At special values of the parameters, or on a finite domain, a lower degree may do.
-        at_most = "at most " if network.parameters or self.setting.space.free else ""
+        # At special values of the parameters, on a finite domain or for some output, a lower degree may do.
+        at_most = "at most " if network.parameters or self.setting.space.free or len(network.outputs) > 1 else ""
         noun = "polynomials" if len(network.outputs) > 1 else "a polynomial"
         shape = "affine" if degree < 2 else f"{noun} of degree {at_most}{degree:,}"
-        return f"{self.outputs} {verb} {'a function of one weighted sum' if claim.to_unit else shape} {self.domain()}"
+        shape = f"{'each ' * (verb == 'are')}a function of one weighted sum" if claim.to_unit else shape
+        return f"{self.outputs} {verb} {shape} {self.domain()}"
 
     def pieces(self, setting: Setting) -> str:
         def line(piece: Piece) -> str:
-            return f"on {piece.interval}: slope {exactly(piece.slope)}, intercept {exactly(piece.intercept)}"
+            return self.numbers(
+                f"on {piece.interval}: slope {exactly(piece.slope)}, intercept {exactly(piece.intercept)}"
+            )
 
         self.listing(f"As a function of {listed(setting.network.inputs)}:", found := self.support.pieces, line)
         shape = f"has {counted(len(found), 'linear piece')}" if found else "is piecewise linear"
@@ -148,18 +187,18 @@ class _Words:
         size = f"|{errors}|" if claim.power is None else f"||{errors}||_({exactly(claim.power)})"
         if claim.limit is not None:
             self.listing("It fails at:", support.points, location)
-            return f"{size} {'<' if claim.strict else '<='} {exactly(claim.limit)} {self.domain()}"
+            return f"{size} {'<' if claim.strict else '<='} {self.number(claim.limit)} {self.domain()}"
         size, where = f"sup {size}" if claim.power is None else size, self.domain("and over all")
         if support.lower is None or support.upper is None:
             return f"{size} is finite and known to a relative gap of {exactly(claim.gap)} {where}"
         if support.lower == support.upper:
-            return f"{size} = {exactly(support.upper)} {where}"
-        return f"{exactly(support.lower)} <= {size} <= {exactly(support.upper)} {where}"
+            return f"{size} = {self.number(support.upper)} {where}"
+        return f"{self.number(support.lower)} <= {size} <= {self.number(support.upper)} {where}"
 
     def approximate(self, wanted: Wanted) -> str:
         limit = self.support.upper if wanted.claim.limit is None else wanted.claim.limit
         units = f"{f'at most {wanted.width:,} ' if wanted.width else ''}units {self.text(wanted.activation)}"
-        size = "a finite distance" if limit is None else exactly(limit)
+        size = "a finite distance" if limit is None else self.number(limit)
         layers = counted(wanted.depth, "hidden layer")
         return f"{layers} of {units} can come within {size} of {self.targets} {self.domain()}"
 
