@@ -1,7 +1,7 @@
 """Leshno: any activation will do, unless it is a polynomial.
 
-Differentiating `f(w x + b)` `k` times in `w`, at `w = 0`, gives `x^k` times derivative `k` of `f` at `b`. A finite
-difference in `w` is a network, so one hidden layer comes close to every power, and so to every polynomial.
+The `k`-th derivative of `f(w x + b)` in `w`, at `w = 0`, is `x^k` times that of `f` at `b`. A finite difference in `w`
+is a network, so one hidden layer comes close to every power, and so to every polynomial.
 
 Machine-checked: the identities, and the errors for the activations, degrees and spacings below. Cited: the theorem of
 Leshno, Lin, Pinkus and Schocken (1993), which smooths an activation that has kinks, and Weierstrass's theorem.
@@ -16,7 +16,8 @@ up.proved(
     "`(silu(hx) + silu(-hx)) 2/h^2` is `2x tanh(hx/2)/h`, for every `h > 0`",
 )
 
-# On `[-2, 2]` it is farthest from `x^2` at the ends, by `4 - 4 tanh(h)/h`.
+# On `[-2, 2]` it is farthest from `x^2` at the ends, by `4 - 4 tanh(h)/h`. Since
+# `tanh(h) = 2 sigmoid(2h) - 1`, that is `12 - 16 sigmoid(1)` for `h = 0.5`.
 for h, digits in ("0.5", 0.30306), ("0.1", 0.01328):
     built, worst = monomial(2, activation="silu", spacing=h, on="[-2,2]"), f"4 - 4 tanh({h})/{h}"
     up.proved(

@@ -15,10 +15,10 @@ from uatproof.constructions import interpolant
 chords = interpolant("x^2", on="[0,4]", pieces=4)
 worst = up.proved(chords.prove(), "four chords of `x^2` on `[0, 4]` have the sup error `1/4`").exact
 assert worst == Fraction(1, 4)
-for p in (1, 2, 3):
+for p in (2, 1, 3):
     up.proved(
         up.bound(chords.network, **chords.claim, norm=f"L{p}", at_most=f"({worst}) 4^(1/{p})"),
-        f"their `L^{p}` error is at most `(1/4) 4^(1/{p})`",
+        f"their `L^{p}` error is at most `4^(1/{p})/4`",
     )
 
 # The factor cannot be dropped: a constant error attains it.
@@ -34,7 +34,7 @@ for k in (10, 1000):
     error = up.proved(up.bound(ramp, **jump, norm="L1"), f"a ramp of slope {k} has the `L^1` error `1/{4 * k}`")
     assert error.exact == Fraction(1, 4 * k)
     up.proved(
-        up.bound(ramp, **jump, norm="L2", at_most=f"1/sqrt({10 * k})"), f"its `L^2` error is below `1/sqrt({10 * k})`"
+        up.bound(ramp, **jump, norm="L2", at_most=f"1/sqrt({10 * k})"), f"its `L^2` error is at most `1/sqrt({10 * k})`"
     )
     assert up.proved(up.bound(ramp, **jump), "its sup error is still `1/2`").exact == Fraction(1, 2)
 
@@ -43,9 +43,9 @@ for k in (10, 1000):
 # the right. In between it takes the value `1/2`, which is `1/2` away from the step wherever that happens.
 up.proved(
     up.check(
-        "parameters: value; y = abs(value - step(x))",
-        satisfies="y < 1/2 -> (x < 0 and value < 1/2) or (x >= 0 and value > 1/2)",
+        "parameters: v; y = abs(v - step(x))",
+        satisfies="y < 1/2 -> (x < 0 and v < 1/2) or (x >= 0 and v > 1/2)",
         on="reals",
     ),
-    "a value within less than `1/2` of the step is under `1/2` on the left, over `1/2` on the right, and never `1/2`",
+    "a `v` within less than `1/2` of the step is under `1/2` on the left, over `1/2` on the right, and never `1/2`",
 )

@@ -27,11 +27,11 @@ up.proved(up.check(scaled, equals="x1 - x2 >= 1/2", on="reals", where="c > 0"), 
 
 # Steps 2 and 3 work for any line and example. One line serves two gates, depending on the example.
 for formula, points, example in [
-    (wanted, "(1/2,0) (1,1/2)", "(1,0)"),
-    ("x1 and x2", "(3/2,0) (0,3/2)", "(1,1)"),
-    ("not (x1 and x2)", "(3/2,0) (0,3/2)", "(0,0)"),
-    ("x1 or x2", "(1/2,0) (0,1/2)", "(1,1)"),
     ("not (x1 or x2)", "(1/2,0) (0,1/2)", "(0,0)"),
+    ("x1 or x2", "(1/2,0) (0,1/2)", "(1,1)"),
+    ("not (x1 and x2)", "(3/2,0) (0,3/2)", "(0,0)"),
+    ("x1 and x2", "(3/2,0) (0,3/2)", "(1,1)"),
+    (wanted, "(1/2,0) (1,1/2)", "(1,0)"),
 ]:
     unit = halfplane(points, example).network
     up.proved(

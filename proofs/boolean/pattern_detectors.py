@@ -26,7 +26,9 @@ for pattern in patterns:
 
     # The usual choice, `0.5 - k`, is the midpoint.
     usual = f"y = step({weighted_sum} + ({-k} + {1 - k})/2)"
-    up.proved(up.check(built.network, equals=up.network(usual), on="reals"), f"the midpoint is `{0.5 - k}`")
+    up.proved(
+        up.check(built.network, equals=up.network(usual), on="reals"), f"the midpoint for {pattern} is `{0.5 - k}`"
+    )
 
 # The two ends differ because `step(0) = 1`. For 101, where `k = 2`:
 one_zero_one = "x1 and not x2 and x3"

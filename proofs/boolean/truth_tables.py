@@ -25,7 +25,7 @@ up.refuted(up.smallest(equals=table, at_most=0), "a single unit computes the tab
 up.proved(up.check("inputs: x1, x2, x3; y = x1 == x3", equals=table), "the table says that `x1` equals `x3`")
 fewest = up.proved(up.smallest(equals=table), "the fewest hidden units for the table are two")
 assert fewest.hidden == 2
-up.proved(up.check(fewest.network, equals=table), "and here they are")
+up.proved(up.check(fewest.network, equals=table), "that network, checked afresh, computes the table")
 
 # Every table of two inputs, with as many detectors as it has 1-rows, or 0-rows.
 for a, b, c, d in product((1, 0), (0, 1), (0, 1), (1, 0)):
@@ -33,7 +33,7 @@ for a, b, c, d in product((1, 0), (0, 1), (0, 1), (1, 0)):
     formula = " or ".join(terms) or "x2 and not x2"
     for under, rows in ("or", a + b + c + d), ("nor", 4 - a - b - c - d):
         built = lookup(formula, under=under)
-        up.proved(built.prove(), f"the table {a}{b}{c}{d} under {under.upper()}")
+        up.proved(built.prove(), f"detectors under {under.upper()} compute the table {a}{b}{c}{d}")
         assert sum(built.network.widths) == rows + 1
 
 # The price is the size. At 20 inputs a table has over a million rows, and half of them may need a detector.

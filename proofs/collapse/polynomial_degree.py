@@ -18,7 +18,7 @@ symbolic = up.network("""
 """)
 assert up.proved(up.collapse(symbolic), "two layers of squares have degree 4 at most, for all weights").degree == 4
 
-chance = random.Random(0)
+chance = random.Random(1)
 
 
 def network(inputs, width, depth, activation):
@@ -29,9 +29,10 @@ def network(inputs, width, depth, activation):
     return [*hidden, layer(1, width, "identity")]
 
 
-# Width adds nothing to the degree. In `n` inputs there are `C(n + d, d)` monomials of degree up to `d`, and all occur.
+# Width adds nothing to the degree. In `n` inputs there are `(n + d)!/(n! d!)` monomials of degree up to `d`. With
+# these weights all of them occur.
 for n, width, depth, k in (1, 2, 2, 2), (1, 2, 3, 2), (2, 3, 2, 2), (2, 30, 2, 2), (3, 4, 2, 3):
-    title = f"inputs {n}, width {width}, depth {depth}, activation `z^{k}`: degree {k**depth}"
+    title = f"{depth} layers of {width} units `z^{k}`, with `n = {n}`, have degree {k**depth}"
     result = up.proved(up.collapse(network(n, width, depth, f"z^{k}")), title)
     assert result.degree == result.degree_bound == k**depth
     assert len(result.polynomials[0]) == math.comb(n + k**depth, n)

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -125,17 +126,49 @@ def test_notes_have_prose_claims_and_figures_in_order(uatproof):
     compile_cleanly(Path("my notes.tex").resolve())
     text = text_of("my notes.pdf")
     parts = ["A $5 course", "Contents", "Part_one", "Gates & 100% of", r"\input{secret}", "Before the loop", "bias_1"]
-    places = [
-        text.index(part) for part in [*parts, "In the same way", "bias_3", "last gate", "#1 figure", "After every"]
-    ]
+    places = [text.index(part) for part in [*parts, "also settled", "bias_3", "last gate", "#1 figure", "After every"]]
     assert places == sorted(places)
     assert text.count("Proof.") == 1
 
 
 def test_notes_in_markdown_link_to_their_figures(uatproof):
     assert uatproof("run", "course", "--latex", "notes.md")[0] == 0
-    assert "![](notes-figures/1.svg)" in Path("notes.md").read_text()
-    assert Path("notes-figures/1.svg").exists()
+    [figure] = Path("notes-figures").glob("*.svg")
+    assert f"![](notes-figures/{figure.name})" in Path("notes.md").read_text()
+
+
+def test_a_failed_run_leaves_the_figures_of_earlier_notes_alone(uatproof, monkeypatch):
+    assert uatproof("run", "course", "--latex", "notes.tex")[0] == 0
+    before = {path: path.read_bytes() for path in [Path("notes.tex"), *Path("notes-figures").iterdir()]}
+    Path("course/gates.py").write_text(SCRIPT.replace("/4", "/5"))
+    monkeypatch.setenv("PATH", "")
+    assert uatproof("run", "course", "--latex", "notes.pdf")[0] == 2
+    assert {path: path.read_bytes() for path in before} == before
+    assert len(list(Path("notes-figures").iterdir())) == 2
+
+
+@needs_latex
+@pytest.mark.parametrize("ending", [".tex", ".md"])
+def test_any_text_in_notes_stays_text(uatproof, ending):
+    text = r"_ % # & $ ~ \input{x} ^^5c \(a\) [b] <b>c</b> 中 😀 `x^` `\def` `a_b'^2` " + "W" * 90
+    lines = [
+        repr(f"{text}\n\n12. {text}"),
+        f"import uatproof as up\n# {text}",
+        f"for _ in 1, 2: proof = up.proved(up.check('y = x', equals='x'), {text!r} + '\\n\\nend')",
+        f"up.illustrate(proof.plot(), {text!r})",
+    ]
+    Path("course/5% a.py").write_text("\n".join(lines), encoding="utf-8")
+    Path("course/README.md").write_text(f"# {text}\n## Chapter {text}\n[a](5%25%20a.py)", encoding="utf-8")
+    assert uatproof("run", "course", "--latex", f"100% 讲义{ending}")[0] == 0
+    notes = Path(f"100% 讲义{ending}").rename(f"notes{ending}").resolve()
+    written = notes.read_text(encoding="utf-8")
+    assert written.index("Chapter") < written.index("Gates")
+    if ending == ".md":
+        assert not re.search(r"<b>|^12\.|\\\\[(\[i]", written, re.MULTILINE)
+    else:
+        compile_cleanly(notes)
+        compile_cleanly(notes)
+        assert text_of("notes.pdf").replace(" ", "").count(r"\input{x}^^5c") >= 8
 
 
 def test_run_rechecks_each_claim(uatproof, monkeypatch):

@@ -60,7 +60,7 @@ CASES = {
     "states": (lambda: up.check("y = x xor prev(y)", satisfies="y <= 1", on="bits"), ["$2$ states", "y^{(t-1)}"]),
     "sequence": (lambda: up.check("y = prev(y) + x", satisfies="y < 3", on="bits"), ["$3$ steps", "2 + 1 = 3"]),
     "invariant": (lambda: up.check("y = max(prev(y), x)", satisfies="y >= 0", on="reals"), [r"y^{(t-1)} \ge 0"]),
-    "many inputs": (lambda: up.build("parity", 16), [r"65\,536", "A computer showed"]),
+    "many inputs": (lambda: up.check("y = x1 + x16", satisfies="y < 3", on="bits"), [r"65\,536", "A computer showed"]),
     "unknown": (
         lambda: up.check("y = cos(x)", satisfies="y != x", on="reals", timeout=0.01),
         ["Open claim", "Undecided"],
@@ -114,6 +114,12 @@ CASES = {
     "too narrow": (lambda: up.approximate(target="x^2", on="[0,1]", within=0.001, width=3), ["so $4$ hidden units"]),
     "jump": (lambda: up.approximate(target="step(x)", on="[-1,1]", within=0.1), ["jumps at $x = 0$"]),
     "lost": (lambda: up.separates("h = step(x1 + x2 - 0.5)", equals="x1 xor x2"), ["no later layers"]),
+    "counting": (lambda: up.build("parity", 12), ["the number $s$ of those", "$2$ & $1$ & $1$ & $0$"]),
+    "integrals": (
+        lambda: up.bound("y = x", target="if(x < 0.5, x^2, 1)", on="[0,1]", norm="L2"),
+        [r"$[0.5, 1]$ & $x^2 - 2 x + 1$ & $\tfrac{1}{24}$", r"\left\lVert y"],
+    ),
+    "many fractions": (lambda: up.check("y = x1/3 + x2 - x3", satisfies="y < 9", on="{0,1,2}"), ["$27$ inputs"]),
     "odd names": (
         lambda: up.check(f"é_ß' = ψ + a_b_c_d_e_f_g; {'long' * 30} = 1e99 é_ß'", satisfies="ψ < 0", on="reals"),
         [r"\psi"],
@@ -148,7 +154,7 @@ def test_markdown_has_the_same_mathematics(name):
     ("preamble", "frame"),
     [
         (r"\documentclass{article}", "{}"),
-        (r"\documentclass{beamer}", r"\begin{{frame}}[allowframebreaks]{{A}}{}\end{{frame}}"),
+        (r"\documentclass[12pt]{beamer}", r"\begin{{frame}}[allowframebreaks]{{A}}{}\end{{frame}}"),
     ],
     ids=["article", "beamer"],
 )
@@ -169,7 +175,7 @@ def test_a_name_from_a_file_stays_text(tmp_path, monkeypatch):
     proof = up.check(XOR, equals=tmp_path.joinpath(name).relative_to(tmp_path), latex="out.tex")
     compile_cleanly(tmp_path / "out.tex")
     assert r"a_b%c#d&e$f\input{g}~^<i>[U+4E2D].csv" in text_of("out.pdf").replace(" ", "")
-    assert r"a\_b%c\#d&amp;e<span>\$</span>f\\input\{g\}\~^&lt;i&gt;中.csv" in proof.markdown()
+    assert r"a\_b%c\#d&amp;e<span>\$</span>f<span>\\</span>input\{g\}\~^&lt;i&gt;中.csv" in proof.markdown()
 
 
 @needs_latex

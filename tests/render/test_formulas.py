@@ -94,7 +94,7 @@ def test_the_digits_before_dots_are_right(value, expected):
 
 def test_bounds_are_rounded_outward():
     page, third = Typesetter(Style()), Fraction(10**7, 3 * 10**7 + 1)
-    assert (page.bound(third, up=False, digits=3), page.bound(third, up=True, digits=3)) == ("0.333", "0.334")
+    assert (page.bound(third, up=False), page.bound(third, up=True)) == ("0.3333333222", "0.3333333223")
 
 
 @pytest.mark.parametrize("name", MEANINGS)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import itertools
 import re
 import tokenize
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from uatproof.api.figures import figure_bytes
 from uatproof.api.outputs import write_steps
@@ -58,7 +60,7 @@ def _outline(folder: Path) -> tuple[str, dict[Path, str]]:
         if line.startswith("# "):
             title = title or line[2:]
         heading = line[3:] if line.startswith("## ") else heading
-        for link in re.findall(r"\]\(([^()\s]+\.py)\)", line):
+        for link in re.findall(r"\]\(<?([^()<>\0]+\.py)>?\)", unquote(line)):
             chapters.setdefault((folder / link).resolve(), heading)
     return title, chapters
 
@@ -81,8 +83,10 @@ class _Notes:
             *steps, last = explained(shown.subject._subject, replace(self.style, views=Style.views), seen=self.seen)
             yield from (*steps, replace(last, caption=caption) if isinstance(last, Drawing) else last)
             return
-        name = f"{self.folder}/{len(self.figures) + 1}{self.ending}"
-        self.figures[name] = figure_bytes(shown.subject, self.ending)
+        # Named by its content, a figure never replaces one that other notes, or an earlier edition, still include.
+        content = figure_bytes(shown.subject, self.ending)
+        name = f"{self.folder}/{hashlib.sha256(content).hexdigest()[:12]}{self.ending}"
+        self.figures[name] = content
         yield Picture(name, caption)
 
     def repeats(self, statements: Sequence[Statement]) -> Iterator[Step]:
@@ -91,8 +95,8 @@ class _Notes:
             return words("{}{}", "False: " * (statement.result.verdict == "refuted"), title)
 
         items = [item(statement) for statement in statements[:_LISTED]]
-        items += [[f"and {len(statements) - _LISTED} more of the kind"]] * (len(statements) > _LISTED)
-        yield from (say("A computer settled these in the same way:"), Items(items)) if items else ()
+        items += [[f"and {len(statements) - _LISTED} more"]] * (len(statements) > _LISTED)
+        yield from (say("A computer also settled these:"), Items(items)) if items else ()
 
     def section(self, run: ScriptRun, level: int) -> Iterator[Step]:
         """Of the claims that one line states, in a loop, the first is derived and the others are listed."""

@@ -41,7 +41,7 @@ def _size(cubes: Sequence[Cube]) -> int:
     return sum(bit is not None for cube in cubes for bit in cube)
 
 
-def _candidates(names: Sequence[str], rows: Rows) -> Iterator[tuple[float, Expr]]:
+def _candidates(names: Sequence[str], rows: Rows, on_bits: bool) -> Iterator[tuple[float, Expr]]:
     """Formulas that agree with the rows, each with about how long it is."""
     ones, zeros = groups(rows, len(names)), groups(rows, len(names), False)
     negations = sum(bit == 0 for cube in ones for bit in cube)
@@ -61,15 +61,17 @@ def _candidates(names: Sequence[str], rows: Rows) -> Iterator[tuple[float, Expr]
         literals = tuple(_literal(names[i], ways[i]) for i in used)
         if min(counts[1]) == len(used) // 2 + 1:
             yield len(used) + 1, Call("majority", literals)
-        count = Sum(tuple(Call("holds", (literal,)) for literal in literals), (Fraction(1),) * len(used))
+        # A sum of signs would not count them.
+        signs = (Call("==", (Name(names[i]), Number(Fraction(1 if ways[i] else -1)))) for i in used)
+        count = Sum(literals if on_bits else tuple(signs), (Fraction(1),) * len(used))
         yield len(used) + 2, Call(">=", (count, Number(Fraction(min(counts[1])))))
 
 
-def gate(names: Sequence[str], rows: Rows) -> Expr:
-    """A short formula in at most ``MOST_INPUTS`` names. On bits and on signs alike, it is 1 where the function is.
+def gate(names: Sequence[str], rows: Rows, *, on_bits: bool = True) -> Expr:
+    """A short formula in at most ``MOST_INPUTS`` names, which is 1 where the function is: on bits, or else on signs.
 
     >>> from uatproof.model.notation import text
     >>> text(gate(["a", "b"], {(False, False): True, (False, True): True, (True, False): True, (True, True): False}))
     'not (a and b)'
     """
-    return min(_candidates(names, rows), key=lambda pair: pair[0])[1]
+    return min(_candidates(names, rows, on_bits), key=lambda pair: pair[0])[1]

@@ -9,8 +9,10 @@ from fractions import Fraction
 
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point
+from uatproof.algebra.logic import all_of
 from uatproof.algebra.term import ONE, ZERO, Term, substitute, total, variable, variables
 from uatproof.model.claim import Assertion
+from uatproof.model.evidence import Inequality
 
 _ROWS = 32
 
@@ -27,7 +29,9 @@ def demands(claim: Assertion) -> list[Demand] | None:
     setting, space = claim.setting, claim.setting.space
     if setting.where or space.combinations > _ROWS or space.continuous.keys() != set(setting.network.parameters):
         return None
-    terms = setting.lowering().values([claim.condition, *claim.expected])
+    lowering = setting.lowering()
+    holds, *values = lowering.values([claim.condition, *claim.expected])
+    terms = [all_of([lowering.defined([claim.condition, *setting.network.outputs]), holds]), *values]
     found = []
     for point in space.settings():
         condition, *expected = substitute(terms, point)
@@ -70,7 +74,7 @@ def contradiction(conditions: Sequence[Term]) -> list[Summand] | None:
     return None
 
 
-def of_one_unit(point: Point, on: bool, times: int) -> Summand:
-    """What an input demands of step(w1 x1 + ... + wn xn + b)."""
-    left = total([*(variable(f"w{i + 1}") * x for i, x in enumerate(point.values())), variable("b")])
-    return Summand(left, on, not on, times)
+def of_one_unit(demand: Inequality, weights: Sequence[str], bias: str) -> Summand:
+    """What an input demands of a threshold unit whose weights and bias have these names."""
+    left = total([*(variable(w) * x for w, x in zip(weights, demand.point.values())), variable(bias)])
+    return Summand(left, demand.on, not demand.on, demand.times)

@@ -10,6 +10,7 @@ from uatproof.algebra.graph import postorder
 from uatproof.model.claim import Setting
 from uatproof.model.evidence import Monomials
 from uatproof.model.expression import Expr
+from uatproof.model.network import Network
 from uatproof.provers.expansion import TooLarge, architectural_bound, degrees, expand
 
 _MOST_TERMS = 2000
@@ -27,6 +28,12 @@ def polynomials(setting: Setting, formulas: Sequence[Expr]) -> list[Monomials] |
         with suppress(TooLarge):
             return expand(terms, inputs)
     return None
+
+
+def of_outputs(network: Network, expansions: Sequence[Monomials]) -> list[Monomials]:
+    """Given those of all the units."""
+    by_unit = dict(zip(network.units, expansions))
+    return [by_unit[output] for output in network.outputs]
 
 
 def allowed_degree(setting: Setting, formulas: Sequence[Expr]) -> int | None:

@@ -61,10 +61,12 @@ class Logic:
     inputs: Sequence[str]
     rows: Mapping[str, gates.Rows]
     false: Mapping[str, Fraction]
-    """What each unit gives for false: 0 or -1."""
+    """What each input and unit gives for false: 0 or -1."""
+    is_whole: bool
+    """Whether the table has every combination of the inputs."""
 
     def formula(self, unit: str) -> Expr:
-        return gates.gate(self.inputs, self.rows[unit])
+        return gates.gate(self.inputs, self.rows[unit], on_bits=not any(self.false[x] for x in self.inputs))
 
     def group(self, unit: str) -> Cube | None:
         """The one group of a Karnaugh map on which the unit is true, if it is such."""
@@ -74,13 +76,13 @@ class Logic:
 
 def logic(setting: Setting, passes: Sequence[Pass]) -> Logic | None:
     inputs = setting.network.inputs
-    if not 0 < len(inputs) <= gates.MOST_INPUTS or any(setting.space.axes[x] not in (BITS, SIGNS) for x in inputs):
+    if len(inputs) > gates.MOST_INPUTS or {setting.space.axes[x] for x in inputs} not in ({BITS}, {SIGNS}):
         return None
-    rows, false = dict[str, gates.Rows](), dict[str, Fraction]()
+    rows, false = dict[str, gates.Rows](), {x: Fraction(-(setting.space.axes[x] == SIGNS)) for x in inputs}
     for unit in setting.network.units:
         values = [found.units[unit.name] for found in passes]
         others = set(values) - {1}
         if others <= {0} or others == {-1}:
             rows[unit.name] = {tuple(p.point[x] == 1 for x in inputs): value == 1 for p, value in zip(passes, values)}
             false[unit.name] = Fraction(-1 if -1 in others else 0)
-    return Logic(inputs, rows, false)
+    return Logic(inputs, rows, false, len(passes) == 2 ** len(inputs))

@@ -13,9 +13,9 @@ from uatproof.model.layers import Z
 from uatproof.model.network import Network
 from uatproof.provers.explaining.tables import Logic
 from uatproof.render.derivation.karnaugh import karnaugh_map
-from uatproof.render.derivation.networks import UNITS, layers_of
+from uatproof.render.derivation.networks import equations, layers_of
 from uatproof.render.derivation.page import Page, Steps
-from uatproof.render.typesetting.steps import Equations, Items, Math, chain, say, series, thinned, words
+from uatproof.render.typesetting.steps import Items, Math, chain, say, series, words
 
 _ON_AT_ZERO = {"step": True, "bipolar": True, "step_strict": False}
 
@@ -24,13 +24,19 @@ def gates(page: Page, network: Network, logic: Logic) -> Steps:
     hidden = [unit.name for unit in network.hidden if unit.name in logic.rows]
     if not hidden:
         return
-    signs = words(", with {} for false", Math("-1")) if any(logic.false[name] for name in hidden) else ""
+    shown = equations(hidden, lambda name: chain(page.name(name), page.computed.side(logic.formula(name))))
+    if not page.is_new("gates", shown):
+        return
     subject = "the hidden units are" if len(hidden) == len(network.hidden) else "these hidden units are"
-    shown = (None if i is None else hidden[i] for i in thinned(len(hidden), UNITS, 6))
-    rows = [chain(page.name(u), page.computed.side(logic.formula(u))) if u else ("", r"\;\vdots") for u in shown]
-    if page.is_new("gates", rows):
-        yield say("The columns show that {} Boolean functions of the inputs{}:", subject, signs)
-        yield Equations(rows)
+    falses = sorted({logic.false[name] for name in (*logic.inputs, *hidden)})
+    reading = words(", with {} for true and {} for false", Math(1), series(list(map(page.value, falses)), last=" or "))
+    yield say(
+        "The columns show that{} {} Boolean functions of the inputs{}:",
+        "" if logic.is_whole else ", on these rows,",
+        subject,
+        reading if any(falses) else "",
+    )
+    yield shown
 
 
 def grouping(page: Page, network: Network, logic: Logic) -> Steps:
@@ -44,7 +50,10 @@ def grouping(page: Page, network: Network, logic: Logic) -> Steps:
         value == any(logic.rows[h][row] for h in names) for row, value in output.items()
     ):
         caption = words(
-            "The Karnaugh map of {}. Each hidden unit detects one group.", page.name(network.outputs[0].name)
+            "The Karnaugh map of {}{}. Each hidden unit detects one group.{}",
+            page.name(network.outputs[0].name),
+            ", with 0 for false" * any(logic.false.values()),
+            " The claim says nothing of the starred inputs." * (not logic.is_whole),
         )
         groups = {page.name(name): cube for name, cube in cubes.items()}
         yield karnaugh_map([page.name(x) for x in logic.inputs], output, groups, caption)
@@ -71,7 +80,7 @@ def design(page: Page, setting: Setting, passes: Sequence[Pass]) -> Steps:
     sums = {point: sum((w * x for w, x in zip(weights, point)), Fraction(0)) for point in points}
     on = [point for point, found in zip(points, passes) if found.units[unit.name] == 1]
     off = [point for point in points if point not in on]
-    if not on or not off:
+    if not on or not off or any(len(point) < len(weights) for point in points):
         return
     ends = sorted({x for point in points for x in point})
     through = _two_points(weights, bias, ends) if len(weights) == len(ends) == 2 else []

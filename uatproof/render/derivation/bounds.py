@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import bisect
+from collections.abc import Sequence
 from fractions import Fraction
 
 from uatproof.algebra import exact
 from uatproof.algebra.logic import compare
-from uatproof.algebra.term import Real
 from uatproof.model.claim import Approximation, Setting
-from uatproof.model.evidence import Bounded, Monomials, Pieced
+from uatproof.model.evidence import Bounded, Monomials, Piece, Pieced
+from uatproof.provers.bound import shortened
+from uatproof.provers.explaining.integrals import Integral, integrals
 from uatproof.render.derivation import targets
-from uatproof.render.derivation.page import Page, Steps, count, opening, sentence, several
+from uatproof.render.derivation.page import Page, Steps, count, if_within_reach, opening, sentence, several
 from uatproof.render.typesetting.formulas import bracketed
-from uatproof.render.typesetting.steps import Equations, Math, Table, Words, say, series, thinned, words
+from uatproof.render.typesetting.steps import Equations, Math, Table, Words, abridged, say, series, words
 
 _PIECES = 12
 
@@ -30,33 +32,39 @@ def _norm(page: Page, claim: Approximation) -> Math:
     return Math(bracketed(difference, r"\lVert", r"\rVert") + f"_{{{page.value(claim.power)}}}")
 
 
-def _digits(claim: Approximation) -> int:
-    return 4 + claim.gap.denominator.bit_length() // 3
+def _ends(page: Page, claim: Approximation, found: Bounded) -> tuple[Math, Math]:
+    """Rounded outward, but not so far that they would cross the limit."""
+    digits = 4 + claim.gap.denominator.bit_length() // 3
+    short = shortened(found, claim, digits)
+    return page.bound(found.lower, short.lower, up=False), page.bound(found.upper, short.upper, up=True)
 
 
-def enclosure(page: Page, claim: Approximation, found: Bounded, size: str) -> Math:
-    if found.exact is not None and "dots" not in page.value(found.exact):
-        return Math(f"{size} = {page.in_full(found.exact)}")
-    low, high = (
-        page.bound(found.lower, up=False, digits=_digits(claim)),
-        page.bound(found.upper, up=True, digits=_digits(claim)),
-    )
-    return Math(rf"{low} \le {size} \le {high}")
+def _is_exact(page: Page, found: Bounded) -> bool:
+    """Whether the error can be printed exactly."""
+    return found.exact is not None and not any(mark in page.value(found.exact) for mark in ("dots", "approx"))
+
+
+def _enclosure(page: Page, claim: Approximation, found: Bounded) -> Math:
+    if found.exact is not None and _is_exact(page, found):
+        return Math(f"{_norm(page, claim)} = {page.in_full(found.exact)}")
+    (low, high), norm = _ends(page, claim, found), _norm(page, claim)
+    return Math(rf"{norm} \ge {low}" if found.upper is None else rf"{low} \le {norm} \le {high}")
 
 
 def statement(page: Page, claim: Approximation, found: Bounded) -> Words:
-    (difference, wanted), everywhere = _difference(page, claim), list(page.everywhere(claim.setting))
-    over = [piece.replace(" for all ", ", taken over all ") if type(piece) is str else piece for piece in everywhere]
+    (difference, wanted), over = _difference(page, claim), page.everywhere(claim.setting, ", taken over all ")
+    is_summed = claim.power is not None and len(claim.targets) > 1
+    remarks = [*wanted.explanation, ", with the entries' integrals added" * is_summed]
     if claim.limit is not None:
         size = targets.size(difference, len(claim.targets)) if claim.power is None else _norm(page, claim)
         limit = Math(size + (" < " if claim.strict else r" \le ") + page.exactly(claim.limit))
-        return words("{}{}{}", limit, everywhere if claim.power is None else over, wanted.explanation)
+        return words("{}{}{}", limit, page.everywhere(claim.setting) if claim.power is None else over, remarks)
     if found.verdict == "proved":
-        return words("{}{}{}", enclosure(page, claim, found, _norm(page, claim)), over, wanted.explanation)
+        return words("{}{}{}", _enclosure(page, claim, found), over, remarks)
     wish = (
         "is finite" if found.verdict == "refuted" else words("is known to a relative gap of {}", page.value(claim.gap))
     )
-    return words("{}{}, {}{}", _norm(page, claim), over, wish, wanted.explanation)
+    return words("{}{}, {}{}", _norm(page, claim), over, wish, remarks)
 
 
 def _around_the_worst(found: Bounded, name: str) -> list[int | None]:
@@ -95,23 +103,41 @@ def _stretches(page: Page, claim: Approximation, found: Bounded) -> Steps:
     yield Table(header, rows, "llcc")
 
 
+def _integrals(page: Page, claim: Approximation, pieces: Sequence[Integral]) -> Steps:
+    assert claim.power is not None
+    power = "" if claim.power == 1 else words(", to the power {},", page.value(claim.power))
+    size = "The sizes of the errors{} add up to" if len(claim.targets) > 1 else "The size of the error{} is"
+    rest = "Together they give" if claim.power == 1 else "Their sum is that power of"
+    yield say(size + " one polynomial on each of these pieces, and 0 off them but for single points:", power)
+
+    def row(piece: Integral) -> list[Math]:
+        return [page.axis(piece.interval), page.expanded(piece.integrand), page.value(piece.value)]
+
+    yield Table(["Piece", "Integrand", "Integral"], abridged(pieces, row, _PIECES), "llc")
+    yield say("A computer worked out these integrals exactly. {} the norm.", rest)
+
+
 def _subdivision(page: Page, claim: Approximation, found: Bounded) -> Steps:
     cut = found.subdivision
     if cut is None:
         yield say("The bound was worked out by computer (method: {}).", found.method)
         return
+    halved = words("at most {} times", count(cut.deepest)) if cut.deepest > 1 else "once"
     yield say(
-        "A computer enclosed the error on {}, halving the domain at most {}. On each it took a Taylor polynomial of "
-        "degree {} with a bound on the remainder, in {}, with every rounding error bounded.{}",
+        "A computer enclosed the error on {}{}. It took Taylor polynomials of degree at most {} with a bound on the "
+        "remainder, in {}, and bounded every rounding error.{}",
         several(cut.boxes, "interval" if len(claim.setting.space.continuous) == 1 else "cell"),
-        words("{} times", count(cut.deepest)) if cut.deepest != 1 else "once",
+        words(", halving {}", halved) if cut.deepest else "",
         count(cut.degree),
         cut.arithmetic,
         " With neighbours taken together:" * (len(cut.spans) > 1),
     )
     if len(cut.spans) > 1:
-        rows = [[page.axis(span.interval), page.bound(span.upper, up=True, digits=3)] for span in cut.spans]
+        rows = [[page.axis(span.interval), page.bound(span.upper, up=True)] for span in cut.spans]
         yield Table(["On", "The error is at most"], rows, "ll")
+    if other := found.method.partition(", and ")[2]:
+        reach = "stays below the limit" if claim.strict else "never exceeds the upper bound"
+        yield say("That alone did not settle it. A computer then showed that the error {} (method: {}).", reach, other)
 
 
 def _holes(page: Page, claim: Approximation, found: Bounded) -> Steps:
@@ -124,18 +150,25 @@ def _holes(page: Page, claim: Approximation, found: Bounded) -> Steps:
 def _worst(page: Page, claim: Approximation, found: Bounded) -> Words:
     if not found.at:
         return []
-    what = "The supremum" if found.exact is not None else "The lower bound"
+    if found.exact is None:
+        source = "the error at" if found.attained else "the error's limit towards"
+        return words("The lower bound comes from {} {}. ", source, page.point(found.at))
     verb = "is reached at" if found.attained else "is approached, but not reached, towards"
-    return words("{} {} {}. ", what, verb, page.point(found.at))
+    return words("The supremum {} {}. ", verb, page.point(found.at))
 
 
 def reasoning(page: Page, claim: Approximation, found: Bounded) -> Steps:
     """Up to the enclosure, in a display."""
-    yield from _stretches(page, claim, found) if found.stretches else _subdivision(page, claim, found)
+    pieces = if_within_reach(lambda: integrals(claim)) if found.exact is not None else None
+    if found.stretches:
+        yield from _stretches(page, claim, found)
+    elif pieces:
+        yield from _integrals(page, claim, pieces)
+    else:
+        yield from _subdivision(page, claim, found)
     yield from _holes(page, claim, found)
-    is_exact = found.exact is not None and "dots" not in page.value(found.exact)
-    yield say("So" if is_exact else "With the ends rounded outward,")
-    yield Equations([("", enclosure(page, claim, found, _norm(page, claim)) + ".")])
+    yield say("So" if _is_exact(page, found) else "Rounded outward,")
+    yield Equations([("", _enclosure(page, claim, found))])
 
 
 def argument(page: Page, claim: Approximation, found: Bounded) -> Steps:
@@ -149,27 +182,24 @@ def argument(page: Page, claim: Approximation, found: Bounded) -> Steps:
         yield opening(found, template, page.point(found.at or {}), fate, ends_proof=True)
         return
     if found.verdict == "unknown":
-        known = (
-            words(" What is known is {}.", enclosure(page, claim, found, _norm(page, claim))) if found.method else ""
-        )
+        known = words(" What is known is {}.", _enclosure(page, claim, found)) if found.method else ""
         yield opening(found, "{}{}", sentence(found.reason), known)
         return
     if found.verdict == "refuted" and found.at and found.attained and not found.stretches and found.exact is None:
         size = targets.size(_difference(page, claim)[0], len(claim.targets))
-        least = Math(rf"{size} \ge {page.bound(found.lower, up=False, digits=_digits(claim))}")
+        least = Math(rf"{size} \ge {_ends(page, claim, found)[0]}")
+        yield opening(found, "")
+        yield from _holes(page, claim, found)
         template = "At {}, evaluation by computer, rounded outward, gives {}. That breaks the limit."
-        yield opening(found, template, page.point(found.at), least, ends_proof=True)
+        yield say(template, page.point(found.at), least, ends_proof=True)
         return
-    first, *rest = reasoning(page, claim, found)
-    yield opening(found, "{}", getattr(first, "words", ""))
-    yield from rest
-    ending = (
-        "That is the claim." * (not found.at)
-        if claim.limit is None
-        else "That keeps to the limit."
-        if found.verdict == "proved"
-        else "That breaks the limit."
-    )
+    yield opening(found, "")
+    yield from reasoning(page, claim, found)
+    if claim.limit is None:
+        ending = "That is the claim." * (not found.at)
+    else:
+        subject = "That" if found.exact is None or _is_exact(page, found) else "Compared exactly, that"
+        ending = f"{subject} {'keeps to' if found.verdict == 'proved' else 'breaks'} the limit."
     yield say("{}{}", _worst(page, claim, found), ending, ends_proof=True)
 
 
@@ -181,18 +211,15 @@ def pieces_statement(page: Page, setting: Setting, found: Pieced) -> Words:
 
 
 def pieces_argument(page: Page, setting: Setting, found: Pieced) -> Steps:
-    def line(slope: Real, intercept: Real) -> Math:
-        monomials: Monomials = {e: c for e, c in (((1,), slope), ((0,), intercept)) if c != Fraction(0)}
-        return Math(page.polynomial(monomials, setting.network.inputs).signed)
+    def row(piece: Piece) -> list[Math]:
+        line: Monomials = {e: c for e, c in (((1,), piece.slope), ((0,), piece.intercept)) if c != Fraction(0)}
+        return [page.axis(piece.interval), Math(page.polynomial(line, setting.network.inputs).signed)]
 
     yield opening(
         found,
         "Cut the domain wherever a unit changes from one formula to another, and join the pieces that lie on one "
         "line. A computer did so exactly:",
     )
-    shown = [None if i is None else found.pieces[i] for i in thinned(len(found.pieces), _PIECES)]
-    rows = [
-        None if piece is None else [page.axis(piece.interval), line(piece.slope, piece.intercept)] for piece in shown
-    ]
+    rows = abridged(found.pieces, row, _PIECES)
     yield Table(["Piece", page.name(setting.network.outputs[0].name)], rows, "ll")
     yield say("No two neighbours lie on one line.", ends_proof=True)

@@ -8,10 +8,10 @@ from uatproof.model.claim import Setting
 from uatproof.model.evidence import Monomials
 from uatproof.model.expression import Expr, Name, Previous, Unit
 from uatproof.provers.explaining.cases import Case, cases
-from uatproof.render.derivation.networks import UNITS
+from uatproof.render.derivation.networks import equations
 from uatproof.render.derivation.page import Page, if_within_reach
 from uatproof.render.typesetting.formulas import Piece
-from uatproof.render.typesetting.steps import Equations, Math, Table, chain, series, thinned
+from uatproof.render.typesetting.steps import Equations, Math, Table, chain, series
 from uatproof.render.typesetting.widths import width
 
 _HIDDEN_COLUMNS = 4
@@ -51,17 +51,10 @@ def substituted(page: Page, setting: Setting, polynomials: Sequence[Monomials]) 
     def expansion(node: Name | Previous | Unit) -> Piece | None:
         return page.polynomial(expansions[node], network.inputs) if isinstance(node, Unit) else None
 
-    rows, put_in = list[tuple[str, str]](), page.with_leaves(expansion)
-    for i in thinned(len(network.units), UNITS, 6):
-        if i is None:
-            rows.append(("", r"\;\vdots"))
-            continue
-        unit = network.units[i]
-        middle = [
-            side
-            for side in [put_in.side(unit.formula)]
-            if width(Math(side)) <= _WIDEST_SUBSTITUTION and "dots" not in side
-        ]
-        last = page.polynomial(polynomials[i], network.inputs).signed
-        rows.append(chain(page.name(unit.name), page.formula.side(unit.formula), *middle, last))
-    return Equations(rows)
+    def row(unit: Unit) -> tuple[str, str]:
+        middle = page.with_leaves(expansion).side(unit.formula)
+        is_short = width(middle) <= _WIDEST_SUBSTITUTION and "dots" not in middle
+        last = page.polynomial(expansions[unit], network.inputs).signed
+        return chain(page.name(unit.name), page.formula.side(unit.formula), *[middle] * is_short, last)
+
+    return equations(network.units, row)

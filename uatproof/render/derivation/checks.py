@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 
+from uatproof.algebra import exact
+from uatproof.algebra.exact import Undecided
+from uatproof.algebra.term import plain
 from uatproof.model.claim import Assertion
 from uatproof.model.evidence import Checked, Pass
 from uatproof.provers.explaining import tables
 from uatproof.provers.explaining.cases import essential
-from uatproof.provers.explaining.substitution import polynomials
+from uatproof.provers.explaining.counts import by_count
+from uatproof.provers.explaining.substitution import of_outputs, polynomials
+from uatproof.provers.extrema import size_of
 from uatproof.render.derivation import boolean, passes, targets
 from uatproof.render.derivation.cases import case_table, substituted
 from uatproof.render.derivation.page import Page, Steps, by_machine, count, if_within_reach, opening, several
-from uatproof.render.typesetting.steps import Words, say, series, words
+from uatproof.render.typesetting.steps import Math, Words, say, series, words
 
+_FEW_INPUTS = 32
 _EXTENTS = {
     "boundary": " The inputs that fail lie on a boundary of measure zero, so random samples would miss them.",
     "region": " The claim fails on a whole region of inputs.",
@@ -40,29 +49,42 @@ def _by_table(page: Page, claim: Assertion, found: Checked, rows: Sequence[Pass]
         yield passes.worked(page, network, rows[0])
         yield say("So {}.", _agreement(claim), ends_proof=True)
         return
-    if not page.is_new("table", [(row.point, row.units) for row in rows]) and not heads:
+    table = passes.table(page, network, rows, heads)
+    if table == page.last_table and None not in table.rows:
         yield opening(found, "In every row of the table above, {}.", _agreement(claim), ends_proof=True)
         return
     yield opening(found, "There are {} inputs, and we evaluate the network exactly at each.", count(len(rows)))
-    yield passes.table(page, network, rows, heads)
+    yield table
     if logic := tables.logic(setting, rows):
         yield from boolean.gates(page, network, logic)
-    hidden = ", those left out included," if len(rows) > passes.ROWS else ""
-    yield say("In every row{} {}.", hidden, _agreement(claim), ends_proof=True)
+    yield say("In {} {}.", passes.every_row(rows), _agreement(claim), ends_proof=True)
     if logic:
         yield from boolean.grouping(page, network, logic)
         yield from boolean.design(page, setting, rows) if claim.readout and claim.readout.kind == "equal" else ()
 
 
+def _by_count(page: Page, claim: Assertion, found: Checked, heads: Sequence[str]) -> Steps:
+    counted = if_within_reach(lambda: by_count(claim)) if claim.setting.space.combinations > _FEW_INPUTS else None
+    if not counted:
+        return
+    assert all(row.correct for row in counted.values()), "the table contradicts the verdict"
+    name = page.alphabet.fresh("s", "k", "m")
+    rows = [replace(row, point={name: Fraction(ones)}) for ones, row in counted.items()]
+    template = "Every formula treats all the inputs alike, so all that matters is the number {} of those that are 1."
+    yield opening(found, template + " We evaluate the network exactly for each.", page.name(name))
+    yield passes.table(page, claim.setting.network, rows, heads)
+    yield say("In {} {}.", passes.every_row(rows), _agreement(claim), ends_proof=True)
+
+
 def _by_expansion(page: Page, claim: Assertion, found: Checked, heads: Sequence[str]) -> Steps:
     """If both sides expand to the same polynomials."""
-    network, count = claim.setting.network, len(claim.setting.network.units)
+    network, size = claim.setting.network, len(claim.setting.network.units)
     if not claim.readout or claim.readout.kind != "equal" or claim.setting.space.rows:
         return
     expanded = if_within_reach(lambda: polynomials(claim.setting, [*network.units, *claim.expected]))
-    if expanded and [expanded[network.units.index(y)] for y in network.outputs] == expanded[count:]:
+    if expanded and of_outputs(network, expanded) == expanded[size:]:
         yield opening(found, "Substitute each unit into the next, and expand:")
-        yield substituted(page, claim.setting, expanded[:count])
+        yield substituted(page, claim.setting, expanded[:size])
         yield say("The target expands to the same. The expansions were done by computer.", ends_proof=True)
 
 
@@ -76,43 +98,72 @@ def _by_states(page: Page, claim: Assertion, found: Checked, heads: Sequence[str
             several(len(found.states), "state"),
         )
         yield passes.table(page, claim.setting.network, rows, heads)
+        template = "Each row leads to a state of the table, and in {} {}. By induction, that is so at every step."
+        yield say(template, passes.every_row(rows), _agreement(claim), ends_proof=True)
+    elif found.states:
         template = (
-            "Every row leads to a state of the table, and in every row {}. By induction, that is so at every step."
+            "A state is what the network remembers from the step before. From the start it can reach {}. From each of "
+            "them, every input leads to one of them, and {}. By induction, that is so at every step. {}"
         )
-        yield say(template, _agreement(claim), ends_proof=True)
-    elif found.invariants:
-        invariants = if_within_reach(lambda: essential(found.invariants)) or found.invariants
-        yield opening(found, "These conditions on the remembered values hold at the start, and every step keeps them:")
-        yield say("{}.", series(list(map(page.condition, invariants)), 12))
-        yield say("From them, induction on the length gives the claim. {}", by_machine(found), ends_proof=True)
+        states = several(len(found.states), "state")
+        yield opening(found, template, states, _agreement(claim), by_machine(found), ends_proof=True)
     else:
-        template = "The claim holds at the first step, and is carried from each step to the next. {}"
-        yield opening(found, template, by_machine(found), ends_proof=True)
+        yield from _by_induction(page, found)
+
+
+def _by_induction(page: Page, found: Checked) -> Steps:
+    invariants = if_within_reach(lambda: essential(found.invariants)) or found.invariants
+    yield opening(found, "")
+    if invariants:
+        conditions = series(list(map(page.condition, invariants)), 12)
+        yield say("At the start the remembered values meet {}, and every step keeps that so.", conditions)
+    memory = "such values" if invariants else "any remembered values"
+    if found.steps:
+        first = words("first {}", several(found.steps, "step")) if found.steps > 1 else "first step"
+        template = "The claim holds at the {}. Starting from {}, if it holds at the {}, it holds at the next."
+        step = words(template, first, memory, first)
+    else:
+        step = words("With {}, the claim holds at the next step.", memory)
+    yield say("{} By induction, it holds at every step. {}", step, by_machine(found), ends_proof=True)
 
 
 def _by_solver(page: Page, claim: Assertion, found: Checked, heads: Sequence[str]) -> Steps:
-    space = claim.setting.space
-    if found.method != "rewriting" and (table := case_table(page, claim.setting, claim.expected, heads)):
+    setting, space = claim.setting, claim.setting.space
+    if found.method == "rewriting":
+        template = "With the units' formulas put in, a computer proved the claim by simplifying it."
+        yield opening(found, template, ends_proof=True)
+    elif table := case_table(page, setting, claim.expected, heads):
         yield opening(found, "Split the domain at the kinks and jumps:")
         yield table
         template = "These are all the cases, and in each of them {}. {}"
         yield say(template, _agreement(claim), by_machine(found, "both"), ends_proof=True)
-        return
-    inputs = "no input" if space.continuous else words("none of the {} inputs", count(space.combinations))
-    if found.method == "rewriting":
-        yield opening(
-            found, "With the units' formulas put in, a computer simplified the claim to an identity.", ends_proof=True
-        )
     else:
+        is_counted = not (space.continuous or setting.where)
+        inputs = words("none of the {} inputs", count(space.combinations)) if is_counted else "no point of the domain"
         yield opening(found, "{}", by_machine(found, words("that {} breaks the claim", inputs)), ends_proof=True)
+
+
+def _mismatch(page: Page, claim: Assertion, last: Pass) -> Words:
+    """The first output that is not its target, where the values as they are printed might not show that."""
+    for unit, wanted in zip(claim.setting.network.outputs, last.expected):
+        with suppress(Undecided):
+            if (got := last.units[unit.name]) is not None and wanted is not None and exact.compare(got, wanted):
+                if len(last.expected) == 1 and "dots" not in page.plain(got).text + page.plain(wanted).text:
+                    return []
+                return words(
+                    ", and {} is off by {}", page.name(unit.name), Math(page.plain(size_of(plain(got - wanted))).signed)
+                )
+    return []
 
 
 def _failure(page: Page, claim: Assertion, last: Pass) -> Words:
     if claim.readout is None:
-        return words("Then the condition reads {}, which is false.", passes.at_point(page, last)(claim.condition))
+        return words("So the condition reads {}, which is false.", passes.at_point(page, last)(claim.condition))
     wanted = page.tuple([page.plain(value).signed for value in last.expected])
-    verb = "But the target is {}." if claim.readout.kind == "equal" else "That does not read as the target, {}."
-    return words(verb, wanted)
+    if claim.readout.kind == "equal":
+        return words("But the target is {}{}.", wanted, _mismatch(page, claim, last))
+    template = "That is too far from" if claim.readout.kind == "tolerance" else "That does not read as"
+    return words("{} the target, {}.", template, wanted)
 
 
 def _refutation(page: Page, claim: Assertion, found: Checked, heads: Sequence[str]) -> Steps:
@@ -138,7 +189,6 @@ def _refutation(page: Page, claim: Assertion, found: Checked, heads: Sequence[st
     )
     yield say("{}{}{}", _failure(page, claim, last), tally, _EXTENTS.get(found.extent or "", ""), ends_proof=True)
     if len(found.table) > 1:
-        page.is_new("table", [(row.point, row.units) for row in found.table])
         yield passes.table(page, network, found.table, heads, marks=True)
         if logic := tables.logic(claim.setting, found.table):
             yield from boolean.gates(page, network, logic)
@@ -150,6 +200,8 @@ def argument(page: Page, claim: Assertion, found: Checked) -> Steps:
         yield from _refutation(page, claim, found, heads)
     elif found.recurrent:
         yield from _by_states(page, claim, found, heads)
+    elif steps := list(_by_count(page, claim, found, heads)):
+        yield from steps
     elif rows := if_within_reach(lambda: tables.table(claim)):
         yield from _by_table(page, claim, found, rows, heads)
     else:

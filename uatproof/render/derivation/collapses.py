@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 from uatproof.algebra.term import lift, plain
 from uatproof.model.claim import Collapse, Setting
+from uatproof.model.domain import Interval
 from uatproof.model.evidence import Collapsed, Monomials
 from uatproof.model.layers import Layer
 from uatproof.model.network import Network
 from uatproof.model.notation import text
-from uatproof.provers.explaining.substitution import allowed_degree, polynomials
+from uatproof.provers.explaining.substitution import allowed_degree, of_outputs, polynomials
 from uatproof.render.derivation import networks, passes
 from uatproof.render.derivation.cases import case_table, substituted
 from uatproof.render.derivation.page import Page, Steps, by_machine, count, if_within_reach, opening
 from uatproof.render.typesetting.formulas import Piece, bracketed
-from uatproof.render.typesetting.steps import Equations, Math, Table, Words, chain, say, thinned, words
+from uatproof.render.typesetting.steps import Equations, Math, Table, Words, abridged, chain, say, thinned, words
 from uatproof.render.values import affine_parts
 
 
@@ -30,8 +31,13 @@ def statement(page: Page, claim: Collapse, found: Collapsed) -> Words:
     elif not found.polynomial_activations or (found.degree is not None and found.degree <= 1):
         shape = words("an affine function of {}", inputs)
     else:
-        at_most = "at most " if network.parameters or setting.space.free or len(network.outputs) > 1 else ""
-        degree = "known degree" if found.degree is None else words("degree {}{}", at_most, count(found.degree))
+        # The degree is that of the formula, and for some parameters or on a thin domain a lower one may do.
+        axes = setting.space.axes.values()
+        is_open = all(isinstance(axis, Interval) and (axis.low is None or axis.low != axis.high) for axis in axes)
+        at_most = "at most " * bool(network.parameters or not is_open or len(network.outputs) > 1)
+        degree = (
+            "a degree that we can find" if found.degree is None else words("degree {}{}", at_most, count(found.degree))
+        )
         shape = words("a polynomial of {} in {}", degree, inputs)
     return words("{} is {}{}", subject, shape, page.everywhere(setting))
 
@@ -60,7 +66,7 @@ def _layer_by_layer(page: Page, setting: Setting, layers: Sequence[Layer], final
     """All layers but the last are linear. ``final`` is the last one's weighted sum."""
     network, last, x = setting.network, len(layers), networks.layer_output(page, 0, 1, setting.network)
     units = {unit.name: unit for unit in network.units}
-    for i in thinned(last - 1, 4):
+    for i in thinned(range(last - 1), 4):
         if i is None:
             yield say("The layers up to {} follow in the same way.", count(last - 2))
             continue
@@ -92,15 +98,13 @@ def _degree_count(page: Page, setting: Setting, found: Collapsed) -> Steps:
         return
     units = {unit.name: unit for unit in network.units}
     if layers and len(layers) > 1:
-        shown = thinned(len(layers), 8)
-        bounds = [
-            None if i is None else allowed_degree(setting, [units[n] for n in layers[i].names or ()]) for i in shown
-        ]
+
+        def row(i: int) -> list[Math]:
+            degree = allowed_degree(setting, [units[name] for name in layers[i].names or ()])
+            return [count(i + 1), page.formula(layers[i].activation), count(degree or 0)]
+
         yield say("A weighted sum keeps the degree, and an activation multiplies it by its own, whatever the width:")
-        rows = [
-            None if i is None else [count(i + 1), page.formula(layers[i].activation), count(degree or 0)]
-            for i, degree in zip(shown, bounds)
-        ]
+        rows = abridged(range(len(layers)), row, 8)
         yield Table(["Layer", "Activation", "Degree at most"], rows, "ccc")
     n = len(network.inputs)
     size = (
@@ -114,25 +118,26 @@ def _degree_count(page: Page, setting: Setting, found: Collapsed) -> Steps:
 
 
 def _result(page: Page, network: Network, forms: Sequence[Monomials]) -> Equations:
-    shown = thinned(len(forms), networks.UNITS, 6)
-    return Equations(
-        [
-            ("", r"\;\vdots")
-            if i is None
-            else chain(page.name(network.outputs[i].name), page.polynomial(forms[i], network.inputs).signed)
-            for i in shown
-        ]
+    pairs = list(zip(network.outputs, forms))
+    return networks.equations(
+        pairs, lambda y: chain(page.name(y[0].name), page.polynomial(y[1], network.inputs).signed)
     )
 
 
 def _last_layer(page: Page, setting: Setting, found: Collapsed) -> Steps:
-    network, units = setting.network, found.last_layer or []
-    if layers := _linear_stack(network):
+    network, units, layers = setting.network, found.last_layer or [], _linear_stack(setting.network)
+    # With another activation, the weighted sum under it would not be the last layer's.
+    if layers and all(text(activation) == text(layers[-1].activation) for activation, _ in units):
         yield from _in_matrices(page, network, layers)
         yield from _layer_by_layer(page, setting, layers, [form for _, form in units])
+
+    def row(i: int) -> tuple[str, str]:
+        activation, form = units[i]
+        side = networks.activated(page, activation, page.polynomial(form, network.inputs))
+        return chain(page.name(network.outputs[i].name), side)
+
     yield say("Multiplying out the weighted sums, by computer, leaves")
-    sides = [networks.activated(page, f, page.polynomial(form, network.inputs)) for f, form in units[: networks.UNITS]]
-    yield Equations([chain(page.name(y.name), side) for y, side in zip(network.outputs, sides)])
+    yield networks.equations(range(len(units)), row)
 
 
 def _in_matrices(page: Page, network: Network, layers: Sequence[Layer]) -> Steps:
@@ -182,9 +187,10 @@ def argument(page: Page, claim: Collapse, found: Collapsed) -> Steps:
         yield say("That is one unit for each output.", ends_proof=True)
     elif forms is None:
         template = (
-            "The polynomial is too large to write out. Its terms of highest degree do not cancel: their sum is not 0 "
+            "The polynomial was not written out, as {}. Its terms of highest degree do not cancel: their sum is not 0 "
+            "at one point modulo a prime, as a computer found."
         )
-        yield opening(found, template + "at one point modulo a prime, as a computer found.", ends_proof=True)
+        yield opening(found, template, found.reason.replace("the polynomial", "it"), ends_proof=True)
         yield from _degree_count(page, setting, found)
     elif (layers := _linear_stack(network)) and text(layers[-1].activation) == "z":
         yield opening(found, "Each layer is affine, so each can be put into the next.")
@@ -196,7 +202,9 @@ def argument(page: Page, claim: Collapse, found: Collapsed) -> Steps:
             Math(f"{y} = {weights} {x} + {bias}"),
             ends_proof=True,
         )
-    elif units := if_within_reach(lambda: polynomials(setting, network.units)):
+    elif (units := if_within_reach(lambda: polynomials(setting, network.units))) and of_outputs(network, units) == [
+        *forms
+    ]:
         yield opening(found, "Substitute each unit into the next, and expand:")
         yield substituted(page, setting, units)
         yield say(

@@ -5,17 +5,38 @@ from __future__ import annotations
 from dataclasses import replace
 
 from uatproof.model.claim import Assertion, Fewest, Separation, Wanted
-from uatproof.model.evidence import Approximated, Location, Obstacle, Separated, Smallest
+from uatproof.model.evidence import Approximated, Obstacle, Separated, Smallest
 from uatproof.model.expression import Call
 from uatproof.model.notation import ATOM
 from uatproof.provers.explaining import tables
 from uatproof.provers.explaining.demands import of_one_unit
 from uatproof.provers.explaining.obstacles import levelled
 from uatproof.render.derivation import boolean, bounds, networks, passes, targets
-from uatproof.render.derivation.page import Page, Steps, by_machine, count, if_within_reach, opening, sentence, several
+from uatproof.render.derivation.page import (
+    BIASES,
+    Page,
+    Steps,
+    by_machine,
+    count,
+    if_within_reach,
+    opening,
+    sentence,
+    several,
+)
 from uatproof.render.derivation.solutions import added_up
 from uatproof.render.typesetting.formulas import Piece, product, total
-from uatproof.render.typesetting.steps import BEFORE_RELATION, Equations, Math, Table, Words, chain, say, thinned, words
+from uatproof.render.typesetting.steps import (
+    BEFORE_RELATION,
+    Equations,
+    Math,
+    Table,
+    Words,
+    abridged,
+    chain,
+    say,
+    thinned,
+    words,
+)
 
 
 def smallest_statement(page: Page, claim: Fewest, found: Smallest) -> Words:
@@ -23,7 +44,7 @@ def smallest_statement(page: Page, claim: Fewest, found: Smallest) -> Words:
     limit = words(", with whole weights of size at most {}", count(claim.max_weight)) if claim.max_weight else ""
     job = words(
         "{}{}{}{}",
-        Math(page.formula.as_side(wanted.values[0])),
+        wanted.together(page),
         page.everywhere(claim.setting),
         limit,
         wanted.explanation,
@@ -33,27 +54,34 @@ def smallest_statement(page: Page, claim: Fewest, found: Smallest) -> Words:
         return words("we know the fewest hidden threshold units that compute {}", job)
     if not number:
         return words("a single threshold unit can compute {}", job)
-    fewer = "" if claim.at_most is not None else ", and no fewer,"
-    return words("one hidden layer of {}{} can compute {}", several(number, "threshold unit"), fewer, job)
+    units = several(number, "threshold unit")
+    size = words("{}, and no fewer,", units) if claim.at_most is None else words("at most {}", units)
+    return words("under a threshold output, one hidden layer of {} can compute {}", size, job)
 
 
-def _no_single_unit(page: Page, claim: Fewest, found: Smallest) -> Steps:
+def _no_single_unit(page: Page, claim: Fewest, found: Smallest, more: str) -> Steps:
     inputs = claim.setting.network.inputs
-    terms = [product(Piece(page.name(f"w{i + 1}"), ATOM), Piece(page.name(x), ATOM)) for i, x in enumerate(inputs)]
-    form = total([*terms, Piece(page.name("b"), ATOM)], 5).signed
-    yield say("A single unit fires where {}. These inputs make these demands of it.", Math(rf"{form} \ge 0"))
-    summands = [of_one_unit(one.point, one.on, one.times) for one in found.contradiction]
-    yield from added_up(
-        page, summands, [page.tuple([page.value(x) for x in one.point.values()]) for one in found.contradiction]
-    )
+    stem, bias = page.alphabet.fresh("w", "v", "u", count=len(inputs)), page.alphabet.fresh(*BIASES)
+    weights = [f"{stem}{i + 1}" for i in range(len(inputs))]
+    summands = [of_one_unit(demand, weights, bias) for demand in found.contradiction]
+    if not page.is_new("contradiction", summands):
+        yield say("By the contradiction above, no single unit will do.{}", more, ends_proof=True)
+        return
+    terms = [product(Piece(page.name(w), ATOM), Piece(page.name(x), ATOM)) for w, x in zip(weights, inputs)]
+    form = total([*terms, Piece(page.name(bias), ATOM)], 5).signed
+    yield say("A single unit fires where {}, so each input demands an inequality. Take these:", Math(rf"{form} \ge 0"))
+    yield from added_up(page, summands, [page.coordinates(demand.point) for demand in found.contradiction])
+    yield say("This is a contradiction, so no single unit will do.{}", more, ends_proof=True)
 
 
 def smallest_argument(page: Page, claim: Fewest, found: Smallest) -> Steps:
     if found.verdict == "unknown":
-        yield opening(found, "{} It takes at least {}.", sentence(found.reason), several(found.fewest, "hidden unit"))
+        known = words(" It takes at least {}.", several(found.fewest, "hidden unit")) if found.fewest else ""
+        yield opening(found, "{}{}", sentence(found.reason), known)
         yield from networks.views(page, found.network, "the smallest network that was found:") if found.network else ()
         return
-    yield opening(found, "" if found.network or found.verdict == "refuted" else "A computer found such a network.")
+    is_shown = found.network and page.style.views
+    yield opening(found, "" if is_shown or found.verdict == "refuted" else "A computer found such a network.")
     if found.network:
         yield from networks.views(page, found.network, "this network, which a computer found:")
         setting = replace(claim.setting, network=found.network)
@@ -63,26 +91,21 @@ def smallest_argument(page: Page, claim: Fewest, found: Smallest) -> Steps:
             yield passes.table(page, found.network, rows, targets.target(page, setting, [claim.target], "").heads)
             if logic := tables.logic(setting, rows):
                 yield from boolean.gates(page, found.network, logic)
+        else:
+            yield say("A computer checked it at every input.")
     needs_lower_bound = found.fewest and (found.verdict == "refuted" or claim.at_most is None)
     if not needs_lower_bound:
         yield say("So it can be done.", ends_proof=True)
         return
     too_few = found.fewest - 1 if claim.at_most is None else claim.at_most
     if found.contradiction and too_few <= 1:
-        is_new = page.is_new("contradiction", found.contradiction)
-        yield from _no_single_unit(page, claim, found) if is_new else ()
-        more = " One hidden unit under the output adds nothing to a single unit, so it takes two." * too_few
-        yield say(
-            "{} no single unit will do.{}",
-            "This is a contradiction, so" if is_new else "By the contradiction above,",
-            more,
-            ends_proof=True,
-        )
+        more = " One hidden unit under the output adds nothing to a single unit, so it takes at least two." * too_few
+        yield from _no_single_unit(page, claim, found, more)
     else:
-        template = "For {}, the demands of all the inputs on the weights have no solution. {}"
         yield say(
-            template,
+            "For {}, no weights{} meet the demands of all the inputs. {}",
             several(too_few, "hidden unit") if too_few else "a single unit",
+            " within the limit" * bool(claim.max_weight),
             by_machine(found),
             ends_proof=True,
         )
@@ -94,7 +117,7 @@ def approximant_statement(page: Page, wanted: Wanted, found: Approximated) -> Wo
     layers = "one hidden layer" if wanted.depth == 1 else f"{wanted.depth} hidden layers"
     width = words("at most {} ", count(wanted.width)) if wanted.width else ""
     units = (
-        words("units {}", page.formula(wanted.activation))
+        words("units with the activation {}", page.formula(wanted.activation))
         if "-of-" not in wanted.units_text
         else f"{wanted.units_text} units"
     )
@@ -106,42 +129,41 @@ def approximant_statement(page: Page, wanted: Wanted, found: Approximated) -> Wo
         if upper is None
         else page.bound(upper, up=True)
     )
-    job = Math(page.formula.as_side(goal.values[0]))
     return words(
         "{} of {}{} can come within {} of {}{}{}",
         layers,
         width,
         units,
         size,
-        job,
+        goal.together(page),
         page.everywhere(claim.setting),
         goal.explanation,
     )
 
 
 def _alternation(page: Page, wanted: Wanted, obstacle: Obstacle) -> Steps:
-    line = " along the line through these points" if len(wanted.claim.setting.names) > 1 else ""
+    names = wanted.claim.setting.names
+    p, f, c, i = (page.letter(*wishes) for wishes in ("pqr", "fg", "cda", "ijk"))
+    x = page.name(names[0]) if len(names) == 1 and len(page.name(names[0])) == 1 else page.letter("u", "v", "z")
+    line = " along the line through these points" if len(names) > 1 else ""
     template = "Whatever its width, such a network is a polynomial {} of degree at most {}{}. Write {} for the target,"
-    yield say(template + " and take these points and factors.", Math("p"), count(obstacle.count), line, Math("f"))
+    yield say(template + " and take these points and factors.", p, count(obstacle.count), line, f)
     factors, values = levelled(wanted.claim, obstacle.points)
-    rows = [
-        [page.tuple([*map(page.value, p.values())]), page.value(c), page.value(f)]
-        for p, c, f in zip(obstacle.points, factors, values)
-    ]
-    shown = [None if i is None else rows[i] for i in thinned(len(rows), 12)]
-    yield Table([Math("x_i"), Math("c_i"), Math("f(x_i)")], shown, "ccc")
+    rows = [[page.coordinates(at), *map(page.value, rest)] for at, *rest in zip(obstacle.points, factors, values)]
+    point, factor, each = f"{x}_{{{i}}}", f"{{{c}}}_{{{i}}}", rf"\sum_{{{i}}}"
+    target, network = f"{f}({point})", f"{p}({point})"
+    yield Table([Math(point), Math(factor), Math(target)], thinned(rows, 12), "ccc")
     yield say(
         "The factors alternate in sign, and {}. They form a divided difference of order {}, so {} for every "
         "such {}. Hence",
-        Math(r"\sum_i \lvert c_i\rvert = 1"),
+        Math(rf"{each} \lvert {factor}\rvert = 1"),
         count(obstacle.count + 1),
-        Math(r"\sum_i c_i\,p(x_i) = 0"),
-        Math("p"),
+        Math(rf"{each} {factor}\,{network} = 0"),
+        p,
     )
-    left = r"\max_i \lvert f(x_i) - p(x_i)\rvert"
-    middle = r"\Bigl\lvert \sum_i c_i \bigl(f(x_i) - p(x_i)\bigr)\Bigr\rvert"
-    last = chain("", r"\Bigl\lvert \sum_i c_i\,f(x_i)\Bigr\rvert", page.value(obstacle.error))[1]
-    yield Equations([(left, rf"\ge {middle} {BEFORE_RELATION}{last}.")])
+    middle = rf"\Bigl\lvert {each} {factor} \bigl({target} - {network}\bigr)\Bigr\rvert"
+    last = chain("", rf"\Bigl\lvert {each} {factor}\,{target}\Bigr\rvert", page.value(obstacle.error))[1]
+    yield Equations([(rf"\max_{{{i}}} \lvert {target} - {network}\rvert", rf"\ge {middle} {BEFORE_RELATION}{last}")])
 
 
 def _stretches(page: Page, obstacle: Obstacle) -> Steps:
@@ -153,13 +175,10 @@ def _stretches(page: Page, obstacle: Obstacle) -> Steps:
     )
     yield say(template, change, piece, page.value(obstacle.error))
 
-    def place(point: Location) -> Math:
-        return page.tuple([page.value(x) for x in point.values()])
+    def row(i: int) -> list[Math]:
+        return [count(i + 1), *map(page.coordinates, obstacle.points[size * i : size * (i + 1)])]
 
-    rows = [
-        None if i is None else [count(i + 1), *map(place, obstacle.points[size * i : size * (i + 1)])]
-        for i in thinned(obstacle.count, 8)
-    ]
+    rows = abridged(range(obstacle.count), row, 8)
     yield Table(["Stretch", "From", *["Through"] * (size == 3), "To"], rows, "c" * (size + 1))
     yield say(
         "To do better, a network needs a {} inside each, and so {}.", change, several(obstacle.count, "hidden unit")
@@ -196,6 +215,7 @@ def approximant_argument(page: Page, wanted: Wanted, found: Approximated) -> Ste
         and obstacle.at_least
         and (found.verdict != "proved" or obstacle.kind == "alternation")
     ):
+        yield from [say("There is also a lower bound.")] * (found.verdict != "refuted")
         yield from _obstacle(page, wanted, obstacle)
     if found.verdict == "refuted":
         yield say("So no such network comes that close.", ends_proof=True)
@@ -206,11 +226,10 @@ def separation_statement(page: Page, claim: Separation, found: Separated) -> Wor
         targets.target(page, claim.setting, claim.targets, claim.target_text),
         claim.setting.network.outputs,
     )
-    job = page.tuple([page.formula.as_side(value) for value in wanted.values], 6)
     return words(
         "the value of {} determines {}{}{}",
         page.names([y.name for y in outputs]),
-        job,
+        wanted.together(page),
         page.everywhere(claim.setting),
         wanted.explanation,
     )

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from uatproof.algebra.graph import postorder
 from uatproof.errors import InputError
 from uatproof.formats.formula import parse_one_at, whole_of
-from uatproof.model.expression import Call, Expr, Name, Previous, bind
+from uatproof.model.expression import Call, Expr, Name, Previous, Unit, bind
 from uatproof.model.layering import to_layers
-from uatproof.model.layers import Layer, Weight
+from uatproof.model.layers import Layer, Weight, Z
 from uatproof.model.network import Network
 from uatproof.model.notation import ATOM, text
 from uatproof.render.derivation.page import Page, Steps, count, several
 from uatproof.render.diagram.svg import svg
 from uatproof.render.diagram.tikz import tikz
 from uatproof.render.typesetting.formulas import Piece, total
-from uatproof.render.typesetting.steps import Drawing, Equations, Math, chain, say, series, thinned, words
+from uatproof.render.typesetting.steps import Drawing, Equations, Math, abridged, chain, say, series, thinned, words
 from uatproof.render.typesetting.widths import unmarked, width
 
 MEANINGS = {
@@ -35,9 +36,16 @@ MEANINGS = {
     "gaussian": "exp(-z^2)",
 }
 """What a reader is told of each activation. Courses differ, above all on the value at 0."""
-UNITS = 10
+T = TypeVar("T")
+_UNITS = 10
+_COMPARED_WEIGHTS = 40_000
 _LAYERS = 4
 _SIDE_BY_SIDE = 27
+
+
+def equations(items: Sequence[T], row: Callable[[T], tuple[str, str]]) -> Equations:
+    """A row for each of a few units; of many, for the first and the last."""
+    return Equations(abridged(items, row, _UNITS, 6))
 
 
 def layers_of(network: Network) -> list[Layer] | None:
@@ -59,27 +67,24 @@ def meanings(page: Page, formulas: Sequence[Expr]) -> list[str]:
                 Math(f"{page.formula(call)} = {page.formula.side(parse_one_at(whole_of(meaning, name)))}")
             )
     parts = words("Here {}. ", series(definitions, 20)) if definitions else []
-    if any(isinstance(node, Previous) for node in nodes) and page.is_new("prev"):
-        parts += words("A superscript {} marks the value one step earlier, which is 0 at the start. ", Math("(t-1)"))
+    if any(isinstance(node, Previous) for node in nodes) and page.is_new("prev", mark := page.formula.earlier()):
+        parts += words("A superscript {} marks the value one step earlier, which is 0 at the start. ", mark)
     return parts
 
 
-def formulas(page: Page, network: Network) -> Equations:
-    units = [None if i is None else network.units[i] for i in thinned(len(network.units), UNITS, 6)]
-    return Equations(
-        [chain(page.name(u.name), page.formula.side(u.formula)) if u else ("", r"\;\vdots") for u in units]
-    )
+def formulas(page: Page, units: Sequence[Unit]) -> Equations:
+    return equations(units, lambda unit: chain(page.formula(unit), page.formula.side(unit.formula)))
 
 
 def _weight(page: Page, weight: Weight) -> str:
     return page.formula(weight) if isinstance(weight, Expr) else page.formula.number(weight).signed
 
 
-def weight_matrix(page: Page, layer: Layer) -> Math:
+def _weight_matrix(page: Page, layer: Layer) -> Math:
     return page.matrix(len(layer.weights), len(layer.weights[0]), lambda i, j: _weight(page, layer.weights[i][j]))
 
 
-def bias_vector(page: Page, layer: Layer) -> Math:
+def _bias_vector(page: Page, layer: Layer) -> Math:
     return page.matrix(len(layer.bias), 1, lambda i, _: _weight(page, layer.bias[i]))
 
 
@@ -102,19 +107,26 @@ def pair_rows(first: tuple[str, str], second: tuple[str, str]) -> list[tuple[str
     return [(first[0], unmarked(joined))] if width(Math(first[0] + joined)) <= _SIDE_BY_SIDE else [first, second]
 
 
+def _is_named(activation: Expr) -> bool:
+    """Whether no reader could take it for an operation on a whole vector, as one could z^2."""
+    return activation is Z or (isinstance(activation, Call) and activation.function in (*MEANINGS, "tanh", "identity"))
+
+
 def matrices(page: Page, network: Network, layers: Sequence[Layer]) -> Steps:
-    shown, last = thinned(len(layers), _LAYERS), len(layers)
-    rules, values = list[tuple[str, str]](), list[tuple[str, str]]()
+    shown, last = thinned(range(len(layers)), _LAYERS), len(layers)
+    rules, values = list[tuple[str, str] | None](), list[tuple[str, str]]()
     for i in shown:
         if i is None:
-            rules.append(("", r"\;\vdots"))
+            rules.append(None)
             continue
         weights, bias = (page.array(stem, i + 1 if last > 1 else None) for stem in "Wb")
         inside = total([Piece(f"{weights} {layer_output(page, i, last, network)}", ATOM), Piece(bias, ATOM)])
         rules.append(chain(layer_output(page, i + 1, last, network), activated(page, layers[i].activation, inside)))
-        values += pair_rows(chain(weights, weight_matrix(page, layers[i])), chain(bias, bias_vector(page, layers[i])))
+        values += pair_rows(chain(weights, _weight_matrix(page, layers[i])), chain(bias, _bias_vector(page, layers[i])))
     inputs = words(" with {},", Math(rf"{page.array('x')} = {page.names(network.inputs)}^\top"))
-    yield say("In matrices,{}", inputs if len(network.inputs) > 1 else "")
+    is_arithmetic = any(not _is_named(layer.activation) and len(layer.bias) > 1 for layer in layers)
+    entrywise = " and with each activation taken entry by entry," * is_arithmetic
+    yield say("In matrices,{}{}", inputs if len(network.inputs) > 1 else "", entrywise)
     yield Equations(rules)
     sizes = [count(len(layer.bias)) for layer in layers]
     is_cut = None in shown or any(r"\vdots" in side or r"\cdots" in side for _, side in values)
@@ -122,35 +134,36 @@ def matrices(page: Page, network: Network, layers: Sequence[Layer]) -> Steps:
     yield Equations(values)
 
 
-def diagram(page: Page, network: Network, caption: Sequence[str] = ()) -> Drawing:
+def _diagram(page: Page, network: Network) -> Drawing:
     return Drawing(
         partial(tikz, network, page.name, lambda formula: unmarked(page.formula.side(formula))),
         partial(svg, network),
-        caption,
     )
 
 
 def is_new(page: Page, network: Network) -> bool:
     """False if it is the network that the reader saw last."""
     units = network.units
-    return page.is_new("network", units if len(units) > 200 else [f"{u.name}={text(u.formula, 2000)}" for u in units])
+    is_large = len(units) * (len(units) + len(network.inputs)) > _COMPARED_WEIGHTS
+    return page.is_new("network", units if is_large else [(u.name, text(u.formula, 10**5)) for u in units])
 
 
 def views(page: Page, network: Network, subject: str = "the network") -> Steps:
     """Those that the style asks for."""
     chosen = page.style.views
-    if not chosen or not is_new(page, network):
+    if not chosen:
         return
+    is_new(page, network)
     layers = layers_of(network) if "matrices" in chosen else None
     if layers and "formulas" in chosen and len(network.inputs) == 1 and len(layers) == len(network.units):
         layers = None  # Each matrix would be a single number.
     if "formulas" in chosen or ("matrices" in chosen and not layers):
-        hidden = words(" ({})", several(len(network.hidden), "hidden unit")) if len(network.units) > UNITS else ""
+        hidden = words(" ({})", several(len(network.hidden), "hidden unit")) if len(network.units) > _UNITS else ""
         yield say("Consider {}{}{}", subject.removesuffix(":"), hidden, ":" * subject.endswith(":"))
-        yield formulas(page, network)
+        yield formulas(page, network.units)
     if defined := meanings(page, network.units):
         yield say("{}", defined)
     if layers:
         yield from matrices(page, network, layers)
     if "diagram" in chosen:
-        yield diagram(page, network)
+        yield _diagram(page, network)

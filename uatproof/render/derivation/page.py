@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import TypeVar
 
 from uatproof import clock
@@ -17,6 +18,7 @@ from uatproof.model.network import natural_order
 from uatproof.provers.expansion import degrees, expand
 from uatproof.render.typesetting.steps import Math, Paragraph, Step, Words, say, series, words
 from uatproof.render.typesetting.style import Style
+from uatproof.render.typesetting.symbols import first_digits
 from uatproof.render.typesetting.typesetter import Typesetter
 
 T = TypeVar("T")
@@ -24,14 +26,15 @@ Steps = Iterator[Step]
 Seen = dict[str, object]
 """What earlier derivations on the same pages have shown."""
 
-_SECONDS = 20
+BIASES = ("b", "beta", "theta")
+_SECONDS = 10
 _LARGEST_EXPANSION = 30
 _HEADS = {"proved": "Proof", "refuted": "Refutation", "unknown": "Undecided"}
 
 
 class Page(Typesetter):
-    def __init__(self, style: Style, typed: Iterable[Expr] = (), seen: Seen | None = None) -> None:
-        super().__init__(style, typed)
+    def __init__(self, style: Style, typed: Iterable[Expr], names: Sequence[str], seen: Seen | None) -> None:
+        super().__init__(style, typed, names)
         self._seen = {} if seen is None else seen
 
     def is_new(self, kind: str, thing: object = True) -> bool:
@@ -39,30 +42,39 @@ class Page(Typesetter):
         is_new, self._seen[kind] = self._seen.get(kind) != thing, thing
         return is_new
 
+    @property
+    def last_table(self) -> object:
+        """The one that "the table above" would mean."""
+        return self._seen.get("table")
+
     def expanded(self, term: Term) -> Math:
-        """A polynomial from its highest terms down, with a variable b last, as a bias is. Another term as it is."""
-        unknowns = sorted(variables([term]), key=lambda x: (x.data == "b", natural_order(x.data)))
+        """A polynomial from its highest terms down, with a bias last. Another term as it is."""
+        unknowns = sorted(variables([term]), key=lambda x: (x.data in BIASES, natural_order(x.data)))
         [degree] = degrees([term], unknowns)
         if not degree or degree * len(unknowns) > _LARGEST_EXPANSION:
             return self.value(term)
         return Math(self.polynomial(expand([term], unknowns)[0], [x.data for x in unknowns]).signed)
 
-    def everywhere(self, setting: Setting, *, with_parameters: bool = True) -> Words:
+    def everywhere(self, setting: Setting, start: str = " for all ") -> Words:
         """The whole domain, as it follows a claim: " for all x in [0, 1] with x > 0"."""
         network, space, parts = setting.network, setting.space, list[str]()
         axes = {name: space.axes[name] for name in network.inputs}
+        point = {x: axis[0] for x, axis in axes.items() if isinstance(axis, Finite) and len(axis) == 1}
         if space.rows and not setting.lists_every_input:
-            parts += words(" at each of the {} listed values of {}", f"{len(space.rows):,}", self.names(network.inputs))
-        elif axes and all(isinstance(axis, Finite) and len(axis) == 1 for axis in axes.values()):
-            parts += words(" at {}", self.point({x: axis[0] for x, axis in axes.items() if isinstance(axis, Finite)}))
+            parts += words("{}listed values of {}", start, self.names(network.inputs))
+        elif axes and len(point) == len(axes):
+            parts += words(" at {}", self.point(point))
         elif axes:
-            parts += words(" for all {}", self.membership(axes))
-        if network.parameters and with_parameters:
-            parameters = series([self.name(name) for name in network.parameters], 6, ", ")
-            parts += words(" and all real {}" if parts else " for all real {}", parameters)
-        if setting.where:
-            parts += words(" with {}", series([self.formula(condition) for condition in setting.where], 12))
-        return parts
+            parts += words("{}{}", start, self.membership(axes))
+        if network.parameters:
+            parts += words("{}real {}", " and all " if start in parts else start, self.listed(network.parameters))
+        return [*parts, *self.provided(setting.where)]
+
+    def listed(self, names: Sequence[str]) -> Words:
+        return series(list(map(self.name, names)), 12, ", ")
+
+    def provided(self, conditions: Sequence[Expr]) -> Words:
+        return words(" with {}", series(list(map(self.formula, conditions)), 12)) if conditions else []
 
 
 def if_within_reach(work: Callable[[], T | None]) -> T | None:
@@ -87,9 +99,7 @@ def by_machine(found: Evidence, what: str | Words = "this") -> Words:
 def count(number: int) -> Math:
     if number < 10**15:
         return Math(f"{number:,}".replace(",", r"\,") if number >= 10**4 else str(number))
-    if number.bit_count() == 1:
-        return Math(f"2^{{{number.bit_length() - 1}}}")
-    return Math(rf"2^{{{number.bit_length() - 1}}} \text{{ or more}}")
+    return Math(f"2^{{{number.bit_length() - 1}}}" if number.bit_count() == 1 else first_digits(Fraction(number)))
 
 
 def several(number: int, noun: str) -> Sequence[str]:

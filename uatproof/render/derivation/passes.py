@@ -9,12 +9,12 @@ from uatproof.algebra.term import Real
 from uatproof.model.evidence import Pass
 from uatproof.model.expression import Call, Expr, Name, Previous, Sum, Unit, is_unit
 from uatproof.model.network import Network
-from uatproof.render.derivation.networks import UNITS
+from uatproof.render.derivation.networks import equations
 from uatproof.render.derivation.page import Page
 from uatproof.render.typesetting.formulas import Formulas
-from uatproof.render.typesetting.steps import Equations, Math, Table, chain, thinned
+from uatproof.render.typesetting.steps import Equations, Math, Table, abridged, chain, thinned
 
-ROWS = 32
+_ROWS = 32
 _COLUMNS = 14
 
 
@@ -47,15 +47,17 @@ def _with_argument(page: Page, formula: Expr, found: Pass) -> list[str]:
 
 
 def worked(page: Page, network: Network, found: Pass) -> Equations:
-    rows, filled = list[tuple[str, str]](), at_point(page, found)
-    for i in thinned(len(network.units), UNITS, 6):
-        if i is None:
-            rows.append(("", r"\;\vdots"))
-            continue
-        unit = network.units[i]
+    filled = at_point(page, found)
+
+    def row(unit: Unit) -> tuple[str, str]:
         sides = [filled.side(unit.formula), *_with_argument(page, unit.formula, found)]
-        rows.append(chain(page.name(unit.name), *sides, page.plain(found.units[unit.name]).signed))
-    return Equations(rows)
+        return chain(page.name(unit.name), *sides, page.plain(found.units[unit.name]).signed)
+
+    return equations(network.units, row)
+
+
+def every_row(passes: Sequence[Pass]) -> str:
+    return "every row" + ", those left out included," * (len(passes) > _ROWS)
 
 
 def table(
@@ -70,28 +72,27 @@ def table(
     """``expected`` heads the columns of the expected values. Hidden units are left out of the middle to fit."""
     states = [] if numbered else list(passes[0].earlier or ())
     inputs, outputs = list(passes[0].point), [unit.name for unit in network.outputs]
-    room = max(4, _COLUMNS - len(states) - min(len(inputs), 8) - min(len(outputs), 4) - len(expected))
-
-    def some(names: Sequence[str], most: int) -> list[str | None]:
-        return [None if i is None else names[i] for i in thinned(len(names), most)]
-
-    groups = [some(states, 8), some(inputs, 8), some([u.name for u in network.hidden], room), some(outputs, 4)]
+    wanted = thinned(range(len(expected)), 4)
+    room = max(4, _COLUMNS - min(len(states), 8) - min(len(inputs), 8) - min(len(outputs), 4) - len(wanted))
+    hidden = thinned([unit.name for unit in network.hidden], room)
+    groups = [thinned(states, 8), thinned(inputs, 8), hidden, thinned(outputs, 4)]
     dots = Math(r"\cdots")
 
-    def row(step: int, found: Pass) -> list[str]:
+    def row(step: int) -> list[str]:
+        found = passes[step]
         sources = (found.earlier or {}, found.point, found.units, found.units)
         cells = [
             Math(page.plain(known[n]).signed) if n else dots for known, group in zip(sources, groups) for n in group
         ]
-        wanted = [Math(page.plain(value).signed) for value in found.expected][: len(expected)]
-        return [*[Math(step + 1)] * numbered, *cells, *wanted, *["" if found.correct else "wrong"] * marks]
+        cells += [dots if i is None else Math(page.plain(found.expected[i]).signed) for i in wanted]
+        return [*[Math(step + 1)] * numbered, *cells, *["" if found.correct else "wrong"] * marks]
 
     heads = [
         (page.formula(Previous(name)) if group is groups[0] else page.name(name)) if name else dots
         for group in groups
         for name in group
     ]
-    sizes = [int(numbered), len(groups[0]), len(groups[1]), len(groups[2]), len(groups[3]) + len(expected)]
+    heads += [dots if i is None else Math(expected[i]) for i in wanted]
+    sizes = [int(numbered), len(groups[0]), len(groups[1]), len(groups[2]), len(groups[3]) + len(wanted)]
     columns = "|".join("c" * size for size in sizes if size) + "l" * marks
-    rows = [None if i is None else row(i, passes[i]) for i in thinned(len(passes), ROWS if len(passes) <= ROWS else 12)]
-    return Table([*[Math("t")] * numbered, *heads, *expected, *[""] * marks], rows, columns)
+    return Table([*["Step"] * numbered, *heads, *[""] * marks], abridged(range(len(passes)), row, _ROWS, 12), columns)

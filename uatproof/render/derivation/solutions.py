@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from uatproof.algebra.term import ONE, total
 from uatproof.model.claim import Assertion
 from uatproof.model.evidence import Solved
+from uatproof.model.expression import names_in
 from uatproof.provers.explaining.demands import Summand, contradiction, demands
 from uatproof.render.derivation import targets
 from uatproof.render.derivation.page import Page, Steps, by_machine, if_within_reach, opening
-from uatproof.render.typesetting.steps import Equations, Items, Math, Table, Words, say, series, thinned, words
+from uatproof.render.typesetting.steps import BREAK, Equations, Items, Math, Table, Words, abridged, say, thinned, words
 
 _RELATIONS = {(True, False): r"\ge", (True, True): ">", (False, False): r"\le", (False, True): "<"}
 _CONSTRAINTS = 12
@@ -18,6 +20,7 @@ _CONSTRAINTS = 12
 
 def added_up(page: Page, summands: Sequence[Summand], origins: Sequence[str] = ()) -> Steps:
     """``origins`` says where each inequality comes from."""
+    page.is_new("contradiction", summands)
     is_weighted = any(one.times > 1 for one in summands)
     order = sorted(range(len(summands)), key=lambda i: not summands[i].above)
     rows = [
@@ -32,7 +35,7 @@ def added_up(page: Page, summands: Sequence[Summand], origins: Sequence[str] = (
     header = ["", *["Input"] * bool(origins), "Demand", *["Times"] * is_weighted]
     yield Table(
         header,
-        [None if i is None else rows[i] for i in thinned(len(rows), 24)],
+        thinned(rows, 24),
         "l" + "c" * bool(origins) + "r" + "c" * is_weighted,
     )
     sums, first = [], 1
@@ -51,18 +54,30 @@ def added_up(page: Page, summands: Sequence[Summand], origins: Sequence[str] = (
     yield Equations(sums)
 
 
+def _values(page: Page, found: Solved) -> Math:
+    parts = abridged(found.values or (), page.axis, _CONSTRAINTS)
+    return Math(rf" {BREAK}\cup ".join(part or r"\cdots" for part in parts))
+
+
 def statement(page: Page, claim: Assertion, found: Solved) -> Words:
-    condition, wanted = targets.assertion(page, claim)
-    names = series([page.name(name) for name in claim.setting.network.parameters], 6, ", ")
-    everywhere = page.everywhere(claim.setting, with_parameters=False)
-    return words("for some real {}, we have {}{}{}", names, condition, everywhere, wanted.explanation)
+    """A condition on the parameters is one more demand, and does not narrow the domain."""
+    (condition, wanted), setting, parameters = (
+        targets.assertion(page, claim),
+        claim.setting,
+        claim.setting.network.parameters,
+    )
+    asked = [one for one in setting.where if any(node.name in parameters for node in names_in([one]))]
+    narrowing = tuple(one for one in setting.where if one not in asked)
+    domain = page.everywhere(replace(setting, network=replace(setting.network, parameters=()), where=narrowing))
+    names = words("{}{}", page.listed(parameters), page.provided(asked))
+    if found.verdict == "proved" and found.values:
+        template = "the set of all {} such that {}{} is {}{}"
+        return words(template, names, condition, domain, _values(page, found), wanted.explanation)
+    return words("for some real {}, we have {}{}{}", names, condition, domain, wanted.explanation)
 
 
 def _constraints(page: Page, found: Solved) -> Items:
-    known = found.constraints or []
-    return Items(
-        [[Math(r"\dots") if i is None else page.condition(known[i])] for i in thinned(len(known), _CONSTRAINTS)]
-    )
+    return Items([[one or Math(r"\dots")] for one in abridged(found.constraints or (), page.condition, _CONSTRAINTS)])
 
 
 def argument(page: Page, claim: Assertion, found: Solved) -> Steps:
@@ -101,10 +116,9 @@ def argument(page: Page, claim: Assertion, found: Solved) -> Steps:
         if found.constraints and not found.values:
             yield say("It leaves exactly these demands.")
             yield _constraints(page, found)
-        lead = "The claim holds"
+        lead = "The demands are met"
     if found.values:
         [name] = claim.setting.network.parameters
-        union = r" \cup ".join(map(page.axis, found.values))
-        yield say("{} exactly for {}.", lead, Math(rf"{page.name(name)} \in {union}"), ends_proof=True)
+        yield say("{} exactly for {}.", lead, Math(rf"{page.name(name)} \in {_values(page, found)}"), ends_proof=True)
     else:
         yield say("{}, for example, with {}.", lead, page.point(found.example or {}), ends_proof=True)

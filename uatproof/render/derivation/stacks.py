@@ -12,7 +12,8 @@ from uatproof.render.derivation.collapses import braced, primed
 from uatproof.render.derivation.networks import layer_output
 from uatproof.render.derivation.page import Page, Steps, count, opening
 from uatproof.render.typesetting.formulas import Piece, bracketed, product, total
-from uatproof.render.typesetting.steps import Equations, Math, Words, chain, say, thinned, words
+from uatproof.render.typesetting.steps import Equations, Math, Words, abridged, chain, say, words
+from uatproof.render.typesetting.symbols import array, raised
 from uatproof.render.typesetting.widths import unmarked
 
 
@@ -27,7 +28,7 @@ def _matrix(page: Page, value: Any) -> Piece:
         return page.formula.piece(as_formula(value, "a weight"))
     if kind == "MatrixSymbol":
         stem, mark, index = page.name(value.name).partition("_")
-        return Piece((page.array(stem) if len(stem) == 1 else stem) + mark + index, ATOM)
+        return Piece((array(page.style, stem) if len(stem) == 1 else stem) + mark + index, ATOM)
     if kind in ("ZeroMatrix", "Identity"):
         return Piece(r"\mathbf{0}" if kind == "ZeroMatrix" else r"\mathbf{I}", ATOM)
     parts = [_matrix(page, arg) for arg in value.args]
@@ -39,7 +40,7 @@ def _matrix(page: Page, value: Any) -> Piece:
         return parts[0]
     if kind in ("Transpose", "Inverse", "MatPow"):
         exponent = r"\top" if kind == "Transpose" else parts[-1].signed if parts[1:] else "-1"
-        return Piece(f"{parts[0].text if parts[0].level == ATOM else bracketed(parts[0].signed)}^{{{exponent}}}", POWER)
+        return Piece(raised(parts[0].text if parts[0].level == ATOM else bracketed(parts[0].signed), exponent), POWER)
     return Piece(page.name(kind) + bracketed(", ".join(part.signed for part in parts)), ATOM)
 
 
@@ -63,15 +64,12 @@ def argument(page: Page, claim: Stack, found: Collapsed) -> Steps:
         return total([product(_matrix(page, weights), inside), *([] if bias is None else [_matrix(page, bias)])])
 
     yield opening(found, "The layers are")
-    yield Equations(
-        [
-            ("", r"\;\vdots")
-            if i is None
-            else chain(layer_output(page, i + 1, last), layer(i, Piece(layer_output(page, i, last), ATOM)).signed)
-            for i in thinned(last, 6)
-        ]
-    )
-    sides, nested = [], Piece(x, ATOM)
+
+    def row(i: int) -> tuple[str, str]:
+        return chain(layer_output(page, i + 1, last), layer(i, Piece(layer_output(page, i, last), ATOM)).signed)
+
+    yield Equations(abridged(range(last), row, 6))
+    nested = Piece(x, ATOM)
     for i in range(last if last <= 6 else 0):
         nested = layer(i, nested)
     weights, bias = (_matrix(page, part) for part in found.matrices)

@@ -148,11 +148,17 @@ def _obstacle(graph: Graph, axes: Axes) -> None:
         graph.mark(axes, points, f"alternation: degree ≤ {obstacle.count} is off by ≥ {size} at one of these")
 
 
+def _value(step: Pass, output: str) -> Real:
+    value = step.units[output]
+    assert value is not None, "the outputs are defined on the whole domain"
+    return value
+
+
 def _bend(graph: Graph, axes: Axes, passes: Sequence[Pass], places: Sequence[Real]) -> None:
     """Points at which no affine function has an output's values, and the chord that shows it."""
     xs, most = [as_float(x) for x in places], 0.0
     for unit in graph.scene.network.outputs[: len(SERIES)]:
-        ys = [as_float(step.units[unit.name] or Fraction(0)) for step in passes]
+        ys = [as_float(_value(step, unit.name)) for step in passes]
         points = sorted(zip(xs, ys))
         (x0, y0), (x1, y1) = points[0], points[-1]
         if (off := max(abs((y - y0) * (x1 - x0) - (y1 - y0) * (x - x0)) for x, y in points)) >= most:
@@ -202,7 +208,7 @@ def curve(scene: Scene) -> Sheet:
         _obstacle(graph, axes)
     if isinstance(evidence, Separated):
         name = scene.network.outputs[scene.focus].name
-        pair = [(one.point[graph.name], one.units[name] or Fraction(0)) for one in evidence.pair]
+        pair = [(one.point[graph.name], _value(one, name)) for one in evidence.pair]
         graph.mark(axes, pair, "same outputs, different targets")
     if step := scene.counterexample:
         x, y = step.point[graph.name], step.units.get(scene.network.outputs[scene.focus].name)

@@ -65,9 +65,10 @@ def for_latex(text: str) -> str:
 
 
 def for_markdown(text: str) -> str:
-    """A dollar sign gets an element of its own, or MathJax would pair it with the next."""
-    text = re.sub(r"[\\`*_{}\[\]#|~]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", re.sub(r"\s+", " ", printable(text)))
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("$", r"<span>\$</span>")
+    """A dollar sign or backslash gets an element of its own, or MathJax would take it for the start of a formula."""
+    text = re.sub(r"\s+", " ", printable(text)).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = re.sub(r"^(\d+)([.)])", r"\1\\\2", re.sub(r"[\\$`*_{}\[\]#|~]|^[-+=]", r"\\\g<0>", text))
+    return re.sub(r"\\.", lambda escape: f"<span>{escape[0]}</span>" if escape[0][1] in "\\$" else escape[0], text)
 
 
 def letters(word: str) -> str:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ from uatproof.algebra.graph import fold
 from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, Unit, is_unit
 from uatproof.model.notation import AND, ATOM, COMPARISON, IMPLIES, NOT, OR, POWER, PRODUCT, SUM, XOR, is_chain
 from uatproof.render.typesetting import symbols
-from uatproof.render.typesetting.steps import BREAK, Math, thinned
-from uatproof.render.typesetting.style import Style
+from uatproof.render.typesetting.alphabet import Alphabet
+from uatproof.render.typesetting.steps import BREAK, Math, abridged, thinned
+from uatproof.render.typesetting.style import BARS
 from uatproof.render.typesetting.widths import unmarked, width
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
@@ -41,11 +43,11 @@ Leaf = Callable[[Name | Previous | Unit], Piece | None]
 
 def bracketed(text: str, left: str = "(", right: str = ")") -> str:
     """Brackets that do not stretch, so that a line can be broken between them."""
+    gap = " " * left[-1].isalpha()
     if r"\begin" in text:
-        return rf"\left{left}{unmarked(text)}\right{right}"
+        return rf"\left{left}{gap}{unmarked(text)}\right{right}"
     text = unmarked(text) if len(text) < _UNBROKEN else text
     size = "Big" if r"\frac" in text else "big" if re.search(r"(?<!\^\{)\(|\\tfrac|\\lvert", text) else ""
-    gap = " " * left[-1].isalpha()
     return rf"\{size}l{left}{gap}{text}\{size}r{right}" if size else f"{left}{gap}{text}{right}"
 
 
@@ -60,15 +62,18 @@ def _operand(piece: Piece, level: int) -> str:
     return piece.text if piece.level >= level and not piece.minus else bracketed(piece.signed)
 
 
-def _side(piece: Piece) -> str:
-    """One side of a comparison, or an argument."""
-    return piece.signed if piece.level > COMPARISON or piece.level in (NOT, AND, OR, XOR) else _numeric(piece).text
+def as_side(piece: Piece) -> Math:
+    """The right side of a definition, or an argument."""
+    return Math(piece.signed if piece.level in (NOT, AND, OR, XOR) else _numeric(piece).signed)
+
+
+def _compared(piece: Piece) -> str:
+    """One side of a comparison."""
+    return _operand(piece, SUM) if piece.is_condition else piece.signed
 
 
 def _joined(parts: Sequence[str], joint: str, most: int) -> str:
-    return joint.join(
-        (r"\dots" if "," in joint else _DOTS) if i is None else parts[i] for i in thinned(len(parts), most, 5)
-    )
+    return joint.join(part or (r"\dots" if "," in joint else _DOTS) for part in thinned(parts, most, 5))
 
 
 def product(left: Piece, right: Piece, *, is_value: bool = False) -> Piece:
@@ -87,31 +92,36 @@ def product(left: Piece, right: Piece, *, is_value: bool = False) -> Piece:
 def total(terms: Sequence[Piece], most: int = _TERMS) -> Piece:
     if len(terms) == 1:
         return terms[0]
-    shown = [Piece(_DOTS, ATOM) if i is None else _numeric(terms[i]) for i in thinned(len(terms), most, min(most, 6))]
+    shown = [term or Piece(_DOTS, ATOM) for term in abridged(terms, _numeric, most, min(most, 6))]
     texts = [_operand(term._replace(minus=False), PRODUCT) for term in shown]
     rest = (f" {BREAK}{'-' if term.minus else '+'} {text}" for term, text in zip(shown[1:], texts[1:]))
     return Piece("-" * shown[0].minus + texts[0] + "".join(rest), SUM)
 
 
+def _is_long(node: Expr) -> bool:
+    """Whether it is a weighted sum of so many names that only those at its ends need to be typeset."""
+    return (
+        isinstance(node, Sum)
+        and len(node.args) > _TERMS
+        and not any(arg.args and not is_unit(arg) for arg in node.args)
+    )
+
+
 class Formulas:
     """Units appear by name. ``leaf`` can put something else for a name or a unit."""
 
-    def __init__(self, style: Style, numbers: str, leaf: Leaf = lambda _: None) -> None:
-        self._style, self._numbers, self._leaf = style, numbers, leaf
+    def __init__(self, alphabet: Alphabet, numbers: str, leaf: Leaf = lambda _: None) -> None:
+        self._alphabet, self._numbers, self._leaf = alphabet, numbers, leaf
 
     def __call__(self, formula: Expr) -> Math:
         return Math(self.piece(formula).signed)
 
     def side(self, formula: Expr) -> Math:
         """The formula as one side of an equation."""
-        return Math(_side(self.piece(formula)))
-
-    @staticmethod
-    def as_side(piece: Piece) -> Math:
-        return Math(_side(piece))
+        return as_side(self.piece(formula))
 
     def piece(self, formula: Expr) -> Piece:
-        return fold([formula], self._fitted, is_unit)[0]
+        return fold([formula], self._fitted, lambda node: is_unit(node) or _is_long(node))[0]
 
     def number(self, value: Fraction) -> Piece:
         text = symbols.size(value, self._numbers)
@@ -129,22 +139,37 @@ class Formulas:
         if isinstance(node, Number):
             return self.number(node.value)
         if isinstance(node, Name | Previous | Unit):
-            symbol = symbols.name(self._style, node.name)
-            earlier = f"{symbol}^{{(t-1)}}" if re.fullmatch("[^^']*", symbol) else f"{{{symbol}}}^{{(t-1)}}"
-            return self._leaf(node) or (Piece(earlier, POWER) if isinstance(node, Previous) else Piece(symbol, ATOM))
+            return self._leaf(node) or self._named(node)
         if isinstance(node, Sum):
             return self._sum(node, args, most)
         assert isinstance(node, Call)
         return self._condition(node, args, most) or self._arithmetic(node, args) or self._call(node, args, most)
 
+    def _named(self, node: Name | Previous | Unit) -> Piece:
+        symbol = self._alphabet.node(node)
+        return (
+            Piece(symbols.raised(symbol, self.earlier()), POWER) if isinstance(node, Previous) else Piece(symbol, ATOM)
+        )
+
+    def earlier(self) -> Math:
+        """The superscript of a value one step earlier."""
+        return Math(f"({self._alphabet.name(self._alphabet.fresh('t', 'n', 'k', 'tau'))}-1)")
+
     def _sum(self, node: Sum, args: list[Piece], most: int) -> Piece:
+        def piece(i: int) -> Piece:
+            return args[i] if args else self._whole(node.args[i], [], most)
+
+        def first(places: Iterable[int]) -> list[int]:
+            """Terms that are 0 are passed over, or the dots could hide the only ones that count."""
+            return list(itertools.islice((i for i in places if piece(i).text != "0"), most))
+
         kept = [i for i, weight in enumerate(node.weights) if weight or not isinstance(node.args[i], Name | Unit)]
-        if len(kept) > 2 * most:
-            kept = kept[:most] + kept[-most:]
+        if len(kept) > most:
+            kept = sorted({*first(kept), *first(reversed(kept))})
         terms = []
         for i in kept:
             is_value = isinstance(node.args[i], Name | Previous | Unit) and (node.weights[i] != 1 or i != kept[0])
-            terms.append(product(self.number(node.weights[i]), args[i], is_value=is_value))
+            terms.append(product(self.number(node.weights[i]), piece(i), is_value=is_value))
         return total(terms + [self.number(node.bias)] * bool(node.bias or not terms), most)
 
     def _condition(self, node: Call, args: list[Piece], most: int) -> Piece | None:
@@ -153,21 +178,20 @@ class Formulas:
             return args[0]
         if is_chain(node):
             links = (link for link in node.args[1:] if isinstance(link, Call))
-            rest = (f" {BREAK}{RELATIONS[link.function]} {self.side(link.args[1])}" for link in links)
+            rest = (f" {BREAK}{RELATIONS[link.function]} {_compared(self.piece(link.args[1]))}" for link in links)
             text, level = args[0].text + "".join(rest), COMPARISON
         elif name in RELATIONS:
-            a, b = (_operand(arg, SUM) if arg.is_condition else arg.signed for arg in args)
+            a, b = map(_compared, args)
             both = name == "==" and all(arg.is_condition for arg in args)
             text, level = f"{a} {BREAK}{_IFF if both else RELATIONS[name]} {b}", COMPARISON
         elif name in _CONNECTIVES or name == "->":
             parts = [_operand(arg, NOT if arg.level != COMPARISON or name == "xor" else COMPARISON) for arg in args]
             parts = [bracketed(part) if arg.level == COMPARISON else part for part, arg in zip(parts, args)]
-            text = _joined(parts, f" {BREAK}{symbols.function(self._style, name)} ", most)
+            text = _joined(parts, f" {BREAK}{self._alphabet.function(name)} ", most)
             level = _CONNECTIVES.get(name, IMPLIES) if len(args) > 1 else ATOM
         elif name == "not":
-            sign = symbols.function(self._style, name)
-            is_accent = sign in (r"\overline", r"\bar")
-            text = f"{sign}{{{unmarked(args[0].signed)}}}" if is_accent else f"{sign} {_operand(args[0], POWER)}"
+            sign = self._alphabet.function(name)
+            text = f"{sign}{{{unmarked(args[0].signed)}}}" if sign in BARS else f"{sign} {_operand(args[0], POWER)}"
             level = NOT
         else:
             return None
@@ -186,18 +210,16 @@ class Formulas:
             return Piece(f"({top} {BREAK}/ {_operand(args[1], POWER)})", ATOM, args[0].minus)
         if name in ("^", "**", "square"):
             exponent = re.sub(r"^(-?)\\tfrac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", args[1].signed) if args[1:] else "2"
-            base = _operand(args[0], ATOM)
-            base = f"{{{base}}}" if re.fullmatch(r"[^(]*['^][^(]*", base) else base
-            return Piece(f"{base}^{exponent if len(exponent) == 1 else f'{{{unmarked(exponent)}}}'}", POWER)
+            return Piece(symbols.raised(_operand(args[0], ATOM), unmarked(exponent)), POWER)
         return args[0] if name == "identity" else None
 
     def _call(self, node: Call, args: list[Piece], most: int) -> Piece:
-        name, inside = node.function, _joined([_side(arg) for arg in args], f", {BREAK}", most)
-        is_usual = name not in self._style.symbols
+        name, inside = node.function, _joined([as_side(arg) for arg in args], f", {BREAK}", most)
+        is_usual = name not in self._alphabet.style.symbols
         if not args:
             return Piece(r"\pi" if name == "pi" else r"\mathrm{e}", ATOM)
         if name == "if":
-            condition, then, otherwise = unmarked(args[0].signed), *(unmarked(_side(arg)) for arg in args[1:])
+            condition, then, otherwise = unmarked(args[0].signed), *(unmarked(as_side(arg)) for arg in args[1:])
             is_nested = isinstance(node.args[2], Call) and node.args[2].function == "if" and "cases" in otherwise
             rest = (
                 otherwise.removeprefix(r"\begin{cases} ")
@@ -211,4 +233,4 @@ class Formulas:
             return Piece(rf"\sqrt{{{unmarked(inside)}}}", POWER)
         if name == "exp" and is_usual and "frac" not in inside and width(Math(inside)) <= 5:
             return Piece(rf"\mathrm{{e}}^{{{unmarked(inside)}}}", POWER)
-        return Piece(symbols.function(self._style, name) + bracketed(inside), ATOM)
+        return Piece(self._alphabet.function(name) + bracketed(inside), ATOM)

@@ -44,9 +44,10 @@ def _chunks(count: int, most: int) -> list[slice]:
 
 def aligned(equations: steps.Equations, ems: float) -> tuple[list[str], float]:
     """The lines of a display, and its width."""
-    left = max(width(Math(side)) for side, _ in equations.rows)
+    rows = [row or ("", r"\;\vdots") for row in equations.rows]
+    left = max(width(Math(side)) for side, _ in rows)
     lines, right = [], 0.0
-    for side, rest in equations.rows:
+    for side, rest in rows:
         parts = broken(rest, ems - left)
         lines += [f"{'' if i else unmarked(side)} &{part}" for i, part in enumerate(parts)]
         right = max(right, *(width(Math(part)) for part in parts))
@@ -102,14 +103,15 @@ class _Printer:
         header, *lines = ("  " + " & ".join(map(_words, row)) + " \\\\\n" for row in rows)
         sizes = [[sum(map(width, [cell] if isinstance(cell, str) else cell)) for cell in row] for row in rows]
         is_wide = sum(max(column) + 1.2 for column in zip(*sizes)) + step.columns.count("|") > self.ems
+        is_tall = any("frac" in line for line in lines)
         columns = step.columns.replace("|", r"@{\qquad}")
         tables = [
             f"\\begin{{tabular}}[b]{{{columns}}}\n  \\toprule\n{header}  \\midrule\n{''.join(lines[chunk])}"
             "  \\bottomrule\n\\end{tabular}"
-            for chunk in _chunks(len(lines), self.rows)
+            for chunk in _chunks(len(lines), self.rows * 3 // 4 if is_tall else self.rows)
         ]
         tables = [_shrunk(f"%\n{table}") if is_wide else table for table in tables]
-        spacing = r"\renewcommand{\arraystretch}{1.4}" * any("frac" in line for line in lines)
+        spacing = r"\renewcommand{\arraystretch}{1.4}" * is_tall
         spacing += r"\lineskip=2ex" * (len(tables) > 1)
         return f"\\begin{{center}}\\small{spacing}\n" + "\\qquad\n".join(tables) + "\n\\end{center}"
 

@@ -8,7 +8,7 @@ from uatproof.model.functions import FUNCTIONS
 from uatproof.render.typesetting import symbols
 from uatproof.render.typesetting.formulas import RELATIONS
 from uatproof.render.typesetting.steps import Code, Math, Words
-from uatproof.render.typesetting.style import Style
+from uatproof.render.typesetting.style import BARS, Style
 
 _TOKEN = re.compile(r"\s*([A-Za-zα-ω][A-Za-z0-9_]*'*|[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?|\.\.\.|[<>=!]=|->|\|\||\S)")
 _SIGNS = {
@@ -48,6 +48,7 @@ def _token(tokens: list[str], style: Style) -> str:
     token = tokens.pop()
     if token in ("and", "or", "xor", "not", "->") or token in FUNCTIONS:
         text: str = symbols.function(style, token)
+        text = f"{text}{{{_operand(tokens, style)}}}" if text in BARS else text
     elif token in _SIGNS or not token[0].isalnum():
         text = _SIGNS[token]
     else:
@@ -56,7 +57,7 @@ def _token(tokens: list[str], style: Style) -> str:
         text = (r"\sqrt{{{}}}" if token == "sqrt" else r"\lceil {} \rceil").format(_operand(tokens, style))
     if tokens and tokens[-1] == "^":
         tokens.pop()
-        return f"{text}^{{{_operand(tokens, style)}}}"
+        return symbols.raised(text, _operand(tokens, style))
     return text
 
 

@@ -7,6 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+Shown = TypeVar("Shown")
 
 BREAK, BEFORE_RELATION = "\x1f", "\x1e"
 """Marks in mathematics where a line may be broken. The second is preferred."""
@@ -52,8 +56,8 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Equations:
-    rows: Sequence[tuple[str, str]]
-    """The mathematics to the left and right of the column that they are aligned on."""
+    rows: Sequence[tuple[str, str] | None]
+    """The mathematics to the left and right of the column that they are aligned on. None stands for rows left out."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,15 @@ def chain(left: str, *sides: str, relation: str = "=") -> tuple[str, str]:
     return left, BEFORE_RELATION.join(f"{relation} {side} " for side in kept).rstrip()
 
 
-def thinned(count: int, most: int, otherwise: int | None = None) -> list[int | None]:
-    """The positions to show of so many: all, up to ``most``; and ``otherwise`` that many, None marking the gap."""
-    return list(range(count)) if count <= most else [*range((otherwise or most) - 3), None, count - 2, count - 1]
+def thinned(items: Sequence[T], most: int, otherwise: int | None = None) -> list[T | None]:
+    """All the items, up to ``most``. Of more, ``otherwise`` that many entries, with None for the gap."""
+    if len(items) <= most:
+        return list(items)
+    return [*(items[i] for i in range((otherwise or most) - 3)), None, items[len(items) - 2], items[len(items) - 1]]
+
+
+def abridged(
+    items: Sequence[T], show: Callable[[T], Shown], most: int, otherwise: int | None = None
+) -> list[Shown | None]:
+    """The thinned items as rows. Those that are left out are never looked at."""
+    return [None if item is None else show(item) for item in thinned(items, most, otherwise)]

@@ -27,7 +27,8 @@ _COMMANDS = {
     *"land lor lnot neg oplus veebar wedge vee sim to Rightarrow supset & , ;".split(),
 }
 """A symbol is LaTeX, but only with these commands, so that it compiles anywhere and can do nothing else."""
-_BARS = [("not", r"\overline"), ("not", r"\bar")]
+BARS = (r"\overline", r"\bar")
+"""Symbols for not that go over their operand."""
 _LONGEST_SYMBOL = 100
 
 
@@ -79,7 +80,8 @@ def read_style(settings: Any, source: str) -> Style:
             chosen[key] = _choice(value, _CHOICES[key], place)
         elif isinstance(value, Mapping):
             chosen[key] = {
-                str(old): new if (old, new) in _BARS else _symbol(new, f"{place}, {old}") for old, new in value.items()
+                str(old): new if old == "not" and new in BARS else _symbol(new, f"{place}, {old}")
+                for old, new in value.items()
             }
         else:
             raise InputError(r"give a symbol for each name, as in {step: \sigma, h: a}.", place)

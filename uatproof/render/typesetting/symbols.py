@@ -60,7 +60,7 @@ def function(style: Style, text: str) -> Math:
     return Math(style.symbols.get(text) or _FUNCTIONS.get(text) or rf"\operatorname{{{letters(text)}}}")
 
 
-def array(style: Style, stem: str, layer: int | str | None = None) -> Math:
+def array(style: Style, stem: str, layer: int | None = None) -> Math:
     """A matrix or vector, such as the W of layer 1."""
     symbol = style.symbols.get(stem) or _word(stem)
     if style.vectors == "bold" and not re.search(r"\\(math|bold)", symbol):
@@ -71,6 +71,12 @@ def array(style: Style, stem: str, layer: int | str | None = None) -> Math:
         return Math(symbol)
     label = {"parentheses": "^{{({})}}", "brackets": "^{{[{}]}}", "subscript": "_{{{}}}"}[style.layers]
     return Math((f"{{{symbol}}}" if re.search("[_^']", symbol) else symbol) + label.format(layer))
+
+
+def raised(symbol: str, exponent: str) -> Math:
+    """In braces, if the symbol has a prime or a superscript of its own."""
+    base = f"{{{symbol}}}" if re.fullmatch(r"[^(]*['^][^(]*", symbol) else symbol
+    return Math(f"{base}^{exponent if len(exponent) == 1 else f'{{{exponent}}}'}")
 
 
 def decimal(text: str, dots: bool = False) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -13,21 +14,25 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Undecided
 from uatproof.algebra.graph import fold, postorder
 from uatproof.algebra.term import Real, Term, variables
-from uatproof.arithmetic.rational import Ratio, decimal_text, rounded
+from uatproof.arithmetic.rational import Ratio, bits, decimal_text, rounded
 from uatproof.model import unlowering
 from uatproof.model.domain import Axis, Finite
 from uatproof.model.evidence import Location, Monomials
 from uatproof.model.expression import Call, Expr, Name, Number, Previous, Sum, bind
 from uatproof.model.notation import ATOM, PRODUCT
 from uatproof.render.typesetting import symbols
+from uatproof.render.typesetting.alphabet import Alphabet
 from uatproof.render.typesetting.formulas import Formulas, Leaf, Piece, product, total
-from uatproof.render.typesetting.steps import BREAK, Math, thinned
+from uatproof.render.typesetting.steps import BREAK, Math, abridged, thinned
 from uatproof.render.typesetting.style import Style
 from uatproof.render.typesetting.widths import unmarked, width
 
 _SECONDS_PER_NUMBER = 1
 _WIDEST_NUMBER = 9
 _LARGEST_TERM = 200
+_MOST_DIGITS = 60
+_BITS_IN_FULL = 100
+_COORDINATES = 64
 _MATRIX_SIZE = 8
 _MATRIX_EMS = 22
 
@@ -41,26 +46,46 @@ def _habit(typed: Iterable[Expr]) -> str:
     return "fractions" if Ratio in kinds else "rather decimals" if kinds else "rather fractions"
 
 
+def _run(entry: tuple[int, str]) -> tuple[str, int]:
+    """What the names of a run such as x3, x4, x5 have in common, given each with its position."""
+    place, name = entry
+    numbered = re.fullmatch(r"(.*?)([0-9]{1,9})", name)
+    return (numbered[1], int(numbered[2]) - place) if numbered else ("", place)
+
+
+def _unabridged(value: Real | float, shown: Math) -> Math:
+    """A rational number that was cut short, with all its digits after all, unless they are very many."""
+    if not isinstance(value, Fraction) or "dots" not in shown or bits(value) > _BITS_IN_FULL:
+        return shown
+    written, fraction = decimal_text(value), rf"\tfrac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+    return Math(symbols.decimal(written) if written and len(written) <= 32 else "-" * (value < 0) + fraction)
+
+
 class Typesetter:
     """What was typed is printed as typed. What we computed follows the habit of the formulas that were ``typed``."""
 
-    def __init__(self, style: Style, typed: Iterable[Expr] = ()) -> None:
-        self.style = style
+    def __init__(self, style: Style, typed: Iterable[Expr] = (), names: Sequence[str] = ()) -> None:
+        self.style, self.alphabet = style, Alphabet(style, names)
+        self.name, self.array = self.alphabet.name, self.alphabet.array
         habit = style.numbers if style.numbers != "typed" else _habit(typed)
-        self.formula, self.computed = Formulas(style, style.numbers), Formulas(style, habit)
+        self.formula, self.computed = Formulas(self.alphabet, style.numbers), Formulas(self.alphabet, habit)
 
     def with_leaves(self, leaf: Leaf) -> Formulas:
-        return Formulas(self.style, self.style.numbers, leaf)
+        return Formulas(self.alphabet, self.style.numbers, leaf)
 
-    def name(self, text: str) -> Math:
-        return symbols.name(self.style, text)
-
-    def array(self, stem: str, layer: int | str | None = None) -> Math:
-        return symbols.array(self.style, stem, layer)
+    def letter(self, *wishes: str) -> Math:
+        """A symbol for something of our own."""
+        return self.name(self.alphabet.fresh(*wishes))
 
     def names(self, names: Sequence[str]) -> Math:
-        """One name, or a tuple of several."""
-        return self.tuple([self.name(name) for name in names], 4)
+        """One name, or a tuple of several. Dots stand for names that count up, or else for very many."""
+        shown: list[str] = []
+        for _, group in itertools.groupby(enumerate(names), _run):
+            run = [name for _, name in group]
+            shown += map(self.name, run) if len(run) <= 4 else [self.name(run[0]), r"\dots", self.name(run[-1])]
+            if len(shown) > 12:
+                return self.tuple([*shown, self.name(names[-1])])
+        return self.tuple(shown)
 
     def tuple(self, parts: Sequence[str], most: int = 12) -> Math:
         shown = parts if len(parts) <= most else [*parts[: most // 4], r"\dots", parts[-1]]
@@ -101,8 +126,10 @@ class Typesetter:
         return Math(self.piece(value).signed)
 
     def exactly(self, value: Real) -> Math:
-        """A number that is part of a claim, and so is printed in full, as it was typed."""
-        return self.computed(unlowering.formula(value)) if isinstance(value, Term) else self.formula(Number(value))
+        """A number that is part of a claim, and so is printed in full."""
+        if isinstance(value, Term):
+            return self.computed(unlowering.formula(value))
+        return _unabridged(value, self.formula(Number(value)))
 
     def condition(self, term: Term) -> Math:
         """A variable called "prev h" is the earlier value of h."""
@@ -116,24 +143,28 @@ class Typesetter:
         is_formula = isinstance(value, Term) and value.closed and value.op != "number" and "dots" not in written
         return Math(f"{written} = {self.digits(value).signed}") if isinstance(value, Term) and is_formula else written
 
-    def bound(self, value: Fraction | None, *, up: bool, digits: int = 10) -> Math:
-        """An end of an enclosure: exact if it is short, and else rounded outward."""
+    def bound(self, value: Fraction | None, short: Fraction | None = None, *, up: bool) -> Math:
+        """An end of an enclosure: exact if it is short, and else rounded outward. ``short`` is already rounded so."""
         if value is None:
             return Math(r"\infty")
         if value.denominator < 10**6 and abs(value) < 10**6:
             return self.value(value)
-        return Math(symbols.decimal(decimal_text(rounded(value, digits, up=up)) or ""))
+        near = rounded(value, 10, up=up) if short is None else rounded(short, _MOST_DIGITS, up=up)
+        return Math(symbols.decimal(decimal_text(near) or ""))
+
+    def coordinates(self, point: Location) -> Math:
+        return self.tuple([_unabridged(x, self.value(x)) for x in point.values()], _COORDINATES)
 
     def point(self, point: Location) -> Math:
         """x = 1, or (x1, x2) = (1, 0)."""
-        values = self.tuple([self.value(value) for value in point.values()], 16)
-        return Math(f"{self.names(list(point))} = {values}")
+        return Math(f"{self.names(list(point))} = {self.coordinates(point)}")
 
     def axis(self, axis: Axis, *, typed: bool = False) -> Math:
         end = self.exactly if typed else self.value
         if isinstance(axis, Finite):
-            shown = [0, None, len(axis) - 1] if isinstance(axis.members, range) else thinned(len(axis), 8)
-            return Math(r"\{" + ", ".join(r"\dots" if i is None else end(axis[i]) for i in shown) + r"\}")
+            places = range(len(axis))
+            shown = [0, None, places[-1]] if isinstance(axis.members, range) and len(axis) > 3 else thinned(places, 8)
+            return Math(r"\{" + f", {BREAK}".join(r"\dots" if i is None else end(axis[i]) for i in shown) + r"\}")
         if axis.low is None and axis.high is None:
             return Math(r"\mathbb{R}")
         low = r"-\infty" if axis.low is None else end(axis.low)
@@ -144,9 +175,9 @@ class Typesetter:
 
     def membership(self, axes: Mapping[str, Axis]) -> Math:
         """(x1, x2) in [0, 1]^2."""
-        runs = [(self.axis(axis, typed=True), len(list(run))) for axis, run in itertools.groupby(axes.values())]
-        factors = [text if count == 1 else f"{text}^{{{count}}}" for text, count in runs]
-        shown = (r"\cdots" if i is None else factors[i] for i in thinned(len(factors), 10))
+        runs = [(axis, len(list(run))) for axis, run in itertools.groupby(axes.values())]
+        factors = abridged(runs, lambda run: self.axis(run[0], typed=True) + f"^{{{run[1]}}}" * (run[1] > 1), 10)
+        shown = (factor or r"\cdots" for factor in factors)
         return Math(rf"{self.names(list(axes))} \in " + rf" {BREAK}\times ".join(shown))
 
     def polynomial(self, monomials: Monomials, names: Sequence[str]) -> Piece:

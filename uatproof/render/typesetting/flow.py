@@ -1,0 +1,65 @@
+"""Makes running text of steps: what goes in a display, which paragraphs join, and how a display is punctuated."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from uatproof.render.typesetting.steps import Equations, Math, Paragraph, Step, Words
+from uatproof.render.typesetting.widths import width
+
+INLINE = 34
+"""The ems of mathematics that may stand in a line of text."""
+
+
+def _goes_on(last: Paragraph, step: Paragraph) -> bool:
+    """A few words that lead into a display join the paragraph before, and so does any paragraph after a bare head."""
+    text = "".join(step.words).strip()
+    return not (step.head or last.ends_proof) and (not any(last.words) or (len(text) < 40 and text[-1:] not in ".:"))
+
+
+def _joined(steps: Iterable[Step]) -> list[Step]:
+    result: list[Step] = []
+    for step in steps:
+        last = result[-1] if result else None
+        if isinstance(last, Paragraph) and isinstance(step, Paragraph) and _goes_on(last, step):
+            result[-1] = replace(
+                last, words=[*last.words, " " * any(last.words), *step.words], ends_proof=step.ends_proof
+            )
+        else:
+            result.append(step)
+    return result
+
+
+def _punctuated(steps: Sequence[Step]) -> Iterator[Step]:
+    """A display is part of a sentence. It takes over the stop or comma that follows it, and otherwise gets its own."""
+    for before, step, after in zip((None, *steps), steps, (*steps[1:], None)):
+        if isinstance(step, Equations):
+            first = next((part for part in after.words if part), "") if isinstance(after, Paragraph) else ""
+            is_open = isinstance(after, Paragraph) and not after.head and not isinstance(first, Math)
+            mark = "" if is_open and first[:1] == " " else "," if is_open and re.match("[a-z,]", first) else "."
+            marks = [","] * (len(step.rows) - 1) + [mark]
+            yield Equations([row and (row[0], row[1] + _gap(row[1]) + end) for row, end in zip(step.rows, marks)])
+        elif isinstance(before, Equations) and isinstance(step, Paragraph) and not step.head:
+            first, *rest = filter(None, step.words)
+            parts = [first if isinstance(first, Math) else first.lstrip("., "), *rest]
+            yield from [replace(step, words=parts)] * any(part.strip() for part in parts)
+        else:
+            yield step
+
+
+def _gap(math: str) -> str:
+    return r"\," * math.endswith(r"\ldots")
+
+
+def displayed(sentence: Words) -> Iterator[Step]:
+    """The sentence, with its mathematics in a display where that is longer than a line."""
+    for is_long, group in itertools.groupby(sentence, lambda part: isinstance(part, Math) and width(part) > INLINE):
+        parts = list(group)
+        yield Equations([("", part) for part in parts]) if is_long else Paragraph(parts)
+
+
+def flowing(steps: Iterable[Step]) -> list[Step]:
+    return list(_punctuated(_joined(steps)))
