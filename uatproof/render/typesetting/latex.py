@@ -91,8 +91,8 @@ class _Printer:
             is_short = sum(1 + line.count(r"\\") for line in lines) <= self.rows * 2 // 3
             joint = " \\\\" + "*" * is_short + "\n  "
             return "\\begin{align*}\n  " + joint.join(lines) + "\n\\end{align*}"
-        is_tall = any(line.count(r"\\") > 1 for line in lines)
-        bodies = (" \\\\\n  ".join(lines[chunk]) for chunk in _chunks(len(lines), 2 if is_tall else self.rows))
+        tallest = 1 + max(line.count(r"\\") for line in lines)
+        bodies = (" \\\\\n  ".join(lines[chunk]) for chunk in _chunks(len(lines), max(self.rows // tallest, 1)))
         return "\n".join(
             "\\[" + _shrunk(f"$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}$") + "\\]" for body in bodies
         )
