@@ -47,7 +47,7 @@ class Shown(ABC):
         >>> print(up.network("y = step(x1 - 1/2)").latex(style={"views": "formulas", "symbols": {"step": "H"}}))
         ... # doctest: +ELLIPSIS
         % Needs ...
-        \[ y = H\bigl(x_1 - \tfrac{1}{2}\bigr) \]
+        \[ y = H\bigl(x_1 - \tfrac{1}{2}\bigr). \]
         ...
         """
         from uatproof.render.typesetting import latex

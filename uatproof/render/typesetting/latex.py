@@ -85,17 +85,18 @@ class _Printer:
 
     def _equations(self, step: steps.Equations) -> str:
         lines, size = aligned(step, self.ems)
-        if size <= self.ems and len(lines) == 1:
+        tallest = 1 + max(line.count(r"\\") for line in lines)
+        is_plain = size <= self.ems and tallest <= self.rows // 3
+        if is_plain and len(lines) == 1:
             return rf"\[ {lines[0].replace(' &', ' ', 1).strip()} \]"
-        if size <= self.ems:
+        if is_plain:
             is_short = sum(1 + line.count(r"\\") for line in lines) <= self.rows * 2 // 3
             joint = " \\\\" + "*" * is_short + "\n  "
             return "\\begin{align*}\n  " + joint.join(lines) + "\n\\end{align*}"
-        tallest = 1 + max(line.count(r"\\") for line in lines)
         bodies = (" \\\\\n  ".join(lines[chunk]) for chunk in _chunks(len(lines), max(self.rows // tallest, 1)))
-        return "\n".join(
-            "\\[" + _shrunk(f"$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}$") + "\\]" for body in bodies
-        )
+        boxes = (_shrunk(f"$\\begin{{aligned}}\n  {body}\n\\end{{aligned}}$") for body in bodies)
+        # Beamer breaks a frame by the height of what is on it, and overlooks what hangs below the last line.
+        return "\n".join(rf"\[\raisebox{{\depth}}{{{box}}}\]" for box in boxes)
 
     def _table(self, step: steps.Table) -> str:
         dots = [Math(r"\vdots")] * len(step.header)
