@@ -207,6 +207,11 @@ def test_a_number_cannot_pass_for_another():
     assert recheck(handmade(claim, units)).claim == "|y - 1| <= (4 atan(1)) on {exp(1)}"
 
 
+def test_a_long_alternation_keeps_to_the_deadline():
+    long = forged("alternation", {"evidence/points": points(*(f"{i}/3000" for i in range(3000)))})
+    assert "time ran out" in recheck(long, timeout=0.5).reason
+
+
 def test_several_outputs_need_not_share_a_sum_or_a_degree():
     assert "are each a function" in recheck(up.collapse("y1 = relu(x1); y2 = relu(x2)", to_unit=True)).claim
     assert "degree at most 2" in recheck(up.collapse("y1 = x1^2; y2 = x2")).claim

@@ -16,6 +16,7 @@ from uatproof.checker.failures import Rejected, Unchecked, given, require
 from uatproof.checker.goals import AT_POINTS, Scope, Steps, check_stands_in
 from uatproof.checker.polynomials import degree_bounds
 from uatproof.checker.shapes import weighted_sum
+from uatproof.clock import tick
 from uatproof.model.certificate import OMISSIONS, Support
 from uatproof.model.claim import Approximation, Wanted
 from uatproof.model.expression import Name, Unit, names_in, rewrite
@@ -112,8 +113,10 @@ def _least_error(shares: Sequence[Real], values: Sequence[Real]) -> Real:
     which is therefore somewhere at least |sum c_i f(x_i)| / sum |c_i|.
     """
     require(all(exact.compare(s, t) for s, t in pairwise(shares)), "a point is repeated")
-    gaps = ([lift(t - s) for j, s in enumerate(shares) if j != i] for i, t in enumerate(shares))
-    factors = [1 / math.prod(differences, start=ONE) for differences in gaps]
+    factors = []
+    for i, t in enumerate(shares):
+        tick()
+        factors.append(1 / math.prod((lift(t - s) for j, s in enumerate(shares) if j != i), start=ONE))
     [size] = exact.evaluate([absolute(lift(weighted_sum(factors, values))) / total(map(absolute, factors))], {})
     return size
 
