@@ -1,10 +1,12 @@
 """Puts generated claims to every method that applies, and compares each verdict with an oracle."""
 
 import hashlib
+import sys
 import tempfile
 import time
 import traceback
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,7 +22,7 @@ from uatproof.model.evidence import Bounded, Checked
 from uatproof.provers.bound import bound
 from uatproof.provers.check import check
 
-_BITS = 1000
+_BITS, _FRUITLESS = 1000, 100
 _RECHECKED, _RECHECK_SECONDS = 25, 0.5
 """One verdict in so many is certified and rechecked."""
 _FORCED = {"check": (check, Checked, up.CheckResult), "bound": (bound, Bounded, up.BoundResult)}
@@ -118,25 +120,33 @@ def _tables(counts, seconds):
     return f"{first}\n\n{table(['Method', 'runs', *_OUTCOMES], by_method)}"
 
 
-def run(seed, count, jobs, start=0, only=""):
-    """Draws until so many distinct claims have been tried. Returns the number that were answered wrongly."""
-    kinds = [kind for kind in KINDS if only in kind]
-    trials, seen, wrong = Trials(partial(trial, seed, kinds), jobs), set(), 0
-    counts, seconds = defaultdict(Counter), Counter()
+def _distinct(trials, start, count):
+    """Draws again for each claim that has come up before, for as long as that brings new ones."""
+    seen = set()
     while missing := count - len(seen):
         for record in trials.over(range(start, start + missing)):
-            if record.digest is None or record.digest in seen:
-                continue
-            seen.add(record.digest)
+            if record.digest and record.digest not in seen:
+                seen.add(record.digest)
+                yield record
+        if missing == count - len(seen) > _FRUITLESS:
+            return
+        start += missing
+
+
+def run(seed, count, jobs, start=0, only=""):
+    """Returns the number of claims that were answered wrongly. After Ctrl-C, it reports on those done so far."""
+    trials = Trials(partial(trial, seed, [kind for kind in KINDS if only in kind]), jobs)
+    counts, seconds, done, wrong = defaultdict(Counter), Counter(), 0, 0
+    with suppress(KeyboardInterrupt):
+        for done, record in enumerate(_distinct(trials, start, count), 1):
             seconds[record.kind] += record.seconds
             for method, outcome in record.outcomes.items():
                 counts[record.kind, method][outcome] += 1
             if record.complaints:
                 wrong += 1
                 print(*record.complaints, sep="\n  ", flush=True)
-        if missing == count - len(seen) and missing > 100:
-            break  # These kinds have no more claims.
-        start += missing
+            if done % 2000 == 0:
+                print(f"{done:,} claims after {trials.seconds:,.0f} s of CPU", file=sys.stderr)
     print(_tables(counts, seconds))
-    print(f"\n{len(seen):,} distinct claims, {wrong:,} answered wrongly, in {trials.seconds:,.0f} s of CPU.")
+    print(f"\n{done:,} distinct claims, {wrong:,} answered wrongly, in {trials.seconds:,.0f} s of CPU.")
     return wrong

@@ -111,7 +111,9 @@ def ties(draw):
     z = *z[:3], -z[1][0] * centre
     axis = Interval(draw.choice([centre, centre, centre - 1]), high, draw.chance(0.7), bool(reach))
     series = linear(*((c, ("^", z, k)) for k, c in enumerate(terms) if k), bias=terms[0])
-    setting, op = Setting({"x1": axis}, {"y": (name, z)}), draw.choice(["<=", ">=", "<=", ">=", "<", ">"])
+    setting = Setting({"x1": axis}, {"y": (name, z)})
+    is_above = setting.at({"x1": centre + Fraction(1, 8)}).value((">", "y", series))
+    op = "<>"[is_above] + "=" * draw.chance(0.7)
     excess = difference("y", series) if "<" in op else difference(series, "y")
     if "=" not in op and has(axis, centre):
         excess = "if", ("==", "x1", centre), 1, excess
