@@ -95,7 +95,9 @@ def trial(seed, kinds, index):
         first = _attempt(record, "default", claim, partial(_by_default, claim, kind.seconds), claim.judge)
         # Where the default choice was a method that can be forced, that would only repeat its work.
         for method in (name for name in claim.methods if first is not None and name != first.method):
-            _attempt(record, method, claim, partial(_forced, claim, first, method, kind.forced_seconds), claim.judge)
+            # A solver that runs out of time is killed, and starting the next one costs more than a claim.
+            seconds = kind.seconds if method == "z3" else kind.forced_seconds
+            _attempt(record, method, claim, partial(_forced, claim, first, method, seconds), claim.judge)
         if first is not None and first.verdict != "unknown" and index % _RECHECKED == 0:
             _attempt(record, "recheck", claim, partial(_rechecked, first), lambda result: None)
     if record.complaints:
