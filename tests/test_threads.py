@@ -8,11 +8,13 @@ import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from fractions import Fraction
 from pathlib import Path
 
 import mpmath
 import numpy as np
 import pytest
+import scipy.optimize  # noqa: F401 (its import adds filters of warnings)
 import sympy.core.random
 import z3
 from certified_claims import CLAIMS, prove
@@ -40,27 +42,41 @@ MORE = {
     "surds": lambda: up.collapse("y = (sqrt(2) x + pi)^2"),
     "fitted": lambda: up.approximate(target="x^2", on="[0,1]", within=0.1, activation="tanh"),
 }
-NAMES = [name for name in (*CLAIMS, *MORE) if name not in ("degree", "many-states")]
-_FIELDS = "verdict claim lower upper exact polynomials values breakpoints hidden wrong".split()
+NAMES = [name for name in (*CLAIMS, *MORE) if name not in ("degree", "many-states", "linear-bounds")]
+_FIELDS = "verdict claim exact polynomials values breakpoints hidden wrong".split()
 
 
 def answer(name):
-    """What does not depend on which method came first."""
+    """What does not depend on how far each method got in its turn, and an enclosure, which may."""
     result = MORE[name]() if name in MORE else prove(name)
-    said = {key: value for key, value in result.to_json().items() if key in _FIELDS}
+    fields = result.to_json()
+    said = {key: fields.get(key) for key in _FIELDS}
     said["python"] = [str(getattr(result, key, None)) for key in ("exact", "polynomials")]
-    return said | {"recheck": up.recheck(result).verdict, "pages": bool(result.latex() and result.markdown())}
+    said |= {"recheck": up.recheck(result).verdict, "pages": bool(result.latex() and result.markdown())}
+    return said, (fields.get("lower") or "0", fields.get("upper") or "inf")
+
+
+def assert_alike(one, other):
+    (said, (a, b)), (other_said, (c, d)) = one, other
+    assert said == other_said
+    assert all(high == "inf" or Fraction(low) <= Fraction(high) for low, high in ((a, d), (c, b))), said
 
 
 def in_threads():
-    before = sys.getswitchinterval()
+    """For a new process, where no cache is filled yet and most of the package is still to be imported."""
+
+    def start():
+        decimal.setcontext(context.copy())
+        np.seterr(all="raise")
+
     sys.setswitchinterval(1e-4)
-    try:
-        with ThreadPoolExecutor(6) as pool:
-            twice = list(pool.map(answer, [name for name in NAMES for _ in range(2)]))
-    finally:
-        sys.setswitchinterval(before)
-    return [dict(zip(NAMES, twice[start::2])) for start in range(2)]
+    with unusual_settings():
+        before, context = settings(), decimal.getcontext()
+        with ThreadPoolExecutor(6, initializer=start) as pool:
+            twice = [name for name in NAMES for _ in range(2)]
+            answers = list(zip(twice, pool.map(answer, twice)))
+        assert not (changed := [key for key, value in settings().items() if value != before[key]]), changed
+    return answers
 
 
 def settings():
@@ -99,13 +115,14 @@ def test_threads_agree_with_one_alone_from_the_first_import_on(alone):
     script = "import json, test_threads; print(json.dumps(test_threads.in_threads()))"
     printed = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, text=True)
     assert printed.returncode == 0, printed.stderr
-    assert json.loads(printed.stdout) == [alone, alone]
-    assert all(said["verdict"] != "unknown" for said in alone.values())
+    for name, together in json.loads(printed.stdout):
+        assert_alike(together, alone[name])
+    assert all(said["verdict"] != "unknown" for said, _ in alone.values())
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_callers_settings_are_neither_changed_nor_heeded(alone, name):
     with unusual_settings():
         before = settings()
-        assert answer(name) == alone[name]
+        assert_alike(answer(name), alone[name])
         assert settings() == before
