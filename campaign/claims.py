@@ -25,7 +25,7 @@ from uatproof.provers.check import check
 _BITS, _FRUITLESS = 1000, 100
 _RECHECKED, _RECHECK_SECONDS = 25, 0.5
 """One verdict in so many is certified and rechecked."""
-_FORCED = {"check": (check, Checked, up.CheckResult), "bound": (bound, Bounded, up.BoundResult)}
+_FORCED = {"check": (check, Checked), "bound": (bound, Bounded)}
 _OUTCOMES = "proved", "refuted", "refused", "unknown", "unjudged", "wrong"
 
 
@@ -50,8 +50,8 @@ def _by_default(claim, seconds):
 
 def _forced(claim, first, method, seconds):
     """The claim as it was read the first time, since reading takes as long as proving."""
-    (prover, evidence, result), read = _FORCED[claim.function], first._finding.claim
-    return result(read, Call(seconds, None).prove(partial(prover, read, method), evidence), None)
+    (prover, evidence), read = _FORCED[claim.function], first._finding.claim
+    return type(first)(read, Call(seconds, None).prove(partial(prover, read, method), evidence))
 
 
 def _rechecked(first):
