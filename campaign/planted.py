@@ -137,7 +137,7 @@ FAULTS = [
         "arithmetic/elementary.py",
         "Fraction(5, 2) / Fraction(157, 50)",
         "Fraction(3, 2) / Fraction(157, 50)",
-        ["arithmetic/test_elementary.py"],
+        ["arithmetic/test_derivatives.py"],
     ),
     Fault(
         "Taylor: no Lagrange remainder",
@@ -154,10 +154,10 @@ FAULTS = [
         ["algebra/test_program.py"],
     ),
     Fault(
-        "Taylor: a ReLU is its chord",
+        "Taylor: a ReLU is a line",
         "arithmetic/taylor.py",
-        ".hull((1 - slope) * above).hull(arithmetic.number(0))",
-        ".hull((1 - slope) * above)",
+        "_sum(self.coefficients * slope, gap[None])",
+        "self.coefficients * slope",
         ["algebra/test_program.py"],
     ),
     Fault(
@@ -165,7 +165,7 @@ FAULTS = [
         "arithmetic/elementary.py",
         "np.asarray((x.lo > 0) | (x.hi < 0))",
         "np.ones(x.shape, dtype=bool)",
-        ["algebra/test_program.py", "arithmetic/test_elementary.py"],
+        ["arithmetic/test_derivatives.py"],
     ),
     Fault("SMT-LIB: <= becomes <", "formats/smtlib.py", '(1, 1, 0): "<="', '(1, 1, 0): "<"', ["provers/test_check.py"]),
     Fault(
