@@ -18,12 +18,14 @@ from campaign.kinds.claim import Disagreement, require
 from campaign.oracles.formulas import Unsure, precision
 from campaign.running import Trials, table
 from uatproof.api.calls import Call
+from uatproof.clock import OutOfTime
 from uatproof.model.evidence import Bounded, Checked
 from uatproof.provers.bound import bound
 from uatproof.provers.check import check
 
 _BITS, _FRUITLESS = 1000, 100
-_RECHECKED, _RECHECK_SECONDS = 25, 0.5
+_SECONDS = 2
+_RECHECKED = 25
 """One verdict in so many is certified and rechecked."""
 _FORCED = {"check": (check, Checked), "bound": (bound, Bounded)}
 _OUTCOMES = "proved", "refuted", "refused", "unknown", "unjudged", "wrong"
@@ -39,23 +41,32 @@ class Record:
     seconds: float = 0.0
 
 
-def _by_default(claim, seconds):
+def _by_default(claim):
     function, given = getattr(up, claim.function), [claim.net] * (claim.net is not None)
     if claim.table is None:
-        return function(*given, **claim.options, timeout=seconds)
+        return function(*given, **claim.options, timeout=_SECONDS)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "table.csv")).write_text(claim.table)
-        return function(*given, **claim.options, equals=path, timeout=seconds)
+        return function(*given, **claim.options, equals=path, timeout=_SECONDS)
 
 
 def _forced(claim, first, method, seconds):
-    """The claim as it was read the first time, since reading takes as long as proving."""
+    """The claim as it was read the first time, since reading takes as long as proving.
+
+    A search is stopped by its CPU time. A short deadline would kill z3's process too, and a new one is dear.
+    """
+
+    def stop_when_due(_):
+        if time.process_time() > end:
+            raise OutOfTime
+
+    end = time.process_time() + seconds
     (prover, evidence), read = _FORCED[claim.function], first._finding.claim
-    return type(first)(read, Call(seconds, None).prove(partial(prover, read, method), evidence))
+    return type(first)(read, Call(_SECONDS, stop_when_due).prove(partial(prover, read, method), evidence))
 
 
 def _rechecked(first):
-    again = up.recheck(first, timeout=_RECHECK_SECONDS)
+    again = up.recheck(first, timeout=_SECONDS)
     require(again.verdict in (first.verdict, "unknown"), f"recheck says {again.verdict}")
     return again
 
@@ -92,12 +103,10 @@ def trial(seed, kinds, index):
             return record
         said = repr((claim.function, claim.net, claim.options, claim.table))
         record.digest = hashlib.sha256(said.encode()).digest()
-        first = _attempt(record, "default", claim, partial(_by_default, claim, kind.seconds), claim.judge)
+        first = _attempt(record, "default", claim, partial(_by_default, claim), claim.judge)
         # Where the default choice was a method that can be forced, that would only repeat its work.
         for method in (name for name in claim.methods if first is not None and name != first.method):
-            # A solver that runs out of time is killed, and starting the next one costs more than a claim.
-            seconds = kind.seconds if method == "z3" else kind.forced_seconds
-            _attempt(record, method, claim, partial(_forced, claim, first, method, seconds), claim.judge)
+            _attempt(record, method, claim, partial(_forced, claim, first, method, kind.forced_seconds), claim.judge)
         if first is not None and first.verdict != "unknown" and index % _RECHECKED == 0:
             _attempt(record, "recheck", claim, partial(_rechecked, first), lambda result: None)
     if record.complaints:

@@ -10,10 +10,8 @@ class Kind(NamedTuple):
     make: Callable
     share: int
     """Of 10,000 claims. The dear kinds are the rare ones."""
-    seconds: float = 1.0
-    """For the default choice of method."""
     forced_seconds: float = 0.2
-    """For each other method. Subdivision uses all of its time on a tie."""
+    """Of CPU, for each method that is forced. Subdivision uses all of its time on a tie."""
 
 
 KINDS = {
@@ -22,23 +20,23 @@ KINDS = {
     "check: tables": Kind(finite.tables, 120),
     "check: quotients": Kind(finite.quotients, 100),
     "check: long ranges": Kind(finite.long_ranges, 10),
-    "check: wide sums": Kind(finite.detectors, 5, 2, 0.3),
+    "check: wide sums": Kind(finite.detectors, 5, 0.3),
     "check: smooth, finite": Kind(finite.smooth, 40),
-    "check: piecewise linear": Kind(real.piecewise_linear, 350, 1, 0.05),
-    "check: convex, 3 to 5 inputs": Kind(real.cube_corners, 30, 1, 0.05),
-    "check: 22 ReLUs": Kind(real.many_relus, 5, 1),
-    "check: polynomial": Kind(real.polynomial, 50, 1, 0.05),
+    "check: piecewise linear": Kind(real.piecewise_linear, 350, 0.02),
+    "check: convex, 3 to 5 inputs": Kind(real.cube_corners, 30, 0.02),
+    "check: 22 ReLUs": Kind(real.many_relus, 5),
+    "check: polynomial": Kind(real.polynomial, 50, 0.02),
     "check: smooth inequalities": Kind(smooth.inequalities, 12),
-    "check: smooth identities": Kind(smooth.identities, 20, 1, 0.05),
+    "check: smooth identities": Kind(smooth.identities, 20, 0.02),
     "check: smooth ties": Kind(smooth.ties, 15),
     "check: automata": Kind(sequences.automata, 800),
     "check: running averages": Kind(sequences.averages, 4),
     "bound: sup, exact": Kind(bounds.one_input, 1900),
     "bound: L^p, exact": Kind(bounds.norms, 150),
-    "bound: sup, two inputs": Kind(bounds.two_inputs, 15, 1, 0.1),
-    "bound: sup, smooth": Kind(smooth.bounds, 15, 1, 0.3),
-    "bound: sup, tails": Kind(smooth.tails, 6, 1, 0.3),
-    "bound: sup, holes": Kind(smooth.holes, 6, 1, 0.4),
+    "bound: sup, two inputs": Kind(bounds.two_inputs, 15, 0.1),
+    "bound: sup, smooth": Kind(smooth.bounds, 15, 0.3),
+    "bound: sup, tails": Kind(smooth.tails, 6, 0.3),
+    "bound: sup, holes": Kind(smooth.holes, 6, 0.4),
     "bound: sup, smooth, two inputs": Kind(smooth.bounds_in_two_inputs, 4),
     "bound: L^p, smooth": Kind(smooth.norms, 5),
     "collapse: polynomial": Kind(shapes.polynomials, 1800),
