@@ -187,7 +187,7 @@ FAULTS = [
         "provers/abstraction.py",
         'compare(base, ">=", 0)',
         'compare(base, ">", 0)',
-        ["provers/test_check.py", "provers/test_smooth.py"],
+        ["provers/test_encodings.py"],
     ),
     Fault(
         "cvc5: a range of integers loses its first",
@@ -245,15 +245,15 @@ FAULTS = [
     Fault(
         "checker: a multiplier may be negative",
         "checker/splits.py",
-        " or multiplier <= 0:",
-        ":",
+        " and multiplier > 0,",
+        ",",
         ["checker/test_splits.py"],
     ),
     Fault(
         "checker: 0 >= 0 is a contradiction",
         "checker/splits.py",
-        " or (total[-1] == 0 and not strict)",
-        "",
+        "if strict else total[-1] < 0",
+        "if strict else total[-1] <= 0",
         ["checker/test_splits.py"],
     ),
     Fault(
@@ -265,9 +265,9 @@ FAULTS = [
     ),
     Fault(
         "checker: a case may be missing",
-        "checker/splits.py",
-        "    if cases:\n",
-        "    if False:\n",
+        "checker/trees.py",
+        'require(waiting, "a case is missing")',
+        "if not waiting: return",
         ["checker/test_splits.py"],
     ),
     Fault(
