@@ -55,7 +55,7 @@ class Run:
 
 
 def import_uatproof(*libraries: str) -> Any:
-    """The package, with its interface, its provers and these libraries imported, which it would otherwise do on first use."""
+    """The package, with all that it would import on first use: its interface, its provers and these libraries."""
     import pkgutil
 
     import uatproof.provers
