@@ -186,3 +186,10 @@ def test_a_style_reaches_the_matrices_and_compiles(tmp_path):
     assert r"\Theta^{[2]}" in text
     assert "mathbf{W}" not in text
     compile_cleanly(tmp_path / "out.tex")
+
+
+@needs_latex
+def test_an_accent_takes_a_prime_and_a_superscript(tmp_path):
+    proof = up.check("y = x xor prev(y)", equals="y = (x != prev(y));", on="bits")
+    (tmp_path / "out.tex").write_text(proof.latex(document=True, style={"symbols": {"y": r"\hat{y}"}}))
+    compile_cleanly(tmp_path / "out.tex")

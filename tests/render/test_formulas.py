@@ -67,6 +67,7 @@ def test_a_style_sets_symbols_and_numbers():
         {"symbols": {"step": "a%"}},
         {"symbols": {"step": r"\hat"}},
         {"symbols": {"step": ""}},
+        {"symbols": {"h": "a^*'"}},
         {"symbols": ["step"]},
         {"number": "fractions"},
         {"views": "tables"},

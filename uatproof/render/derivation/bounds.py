@@ -105,16 +105,15 @@ def _stretches(page: Page, claim: Approximation, found: Bounded) -> Steps:
 
 def _integrals(page: Page, claim: Approximation, pieces: Sequence[Integral]) -> Steps:
     assert claim.power is not None
-    power = "" if claim.power == 1 else words(", to the power {},", page.value(claim.power))
-    size = "The sizes of the errors{} add up to" if len(claim.targets) > 1 else "The size of the error{} is"
-    rest = "Together they give" if claim.power == 1 else "Their sum is that power of"
-    yield say(size + " one polynomial on each of these pieces, and 0 off them but for single points:", power)
+    power = "" if claim.power == 1 else words(" to the power {}", page.value(claim.power))
+    summed = ", summed over the outputs," * (len(claim.targets) > 1)
+    yield say("Where it is not 0, the error's size{}{} is one polynomial on each of these pieces:", power, summed)
 
     def row(piece: Integral) -> list[Math]:
         return [page.axis(piece.interval), page.expanded(piece.integrand), page.value(piece.value)]
 
     yield Table(["Piece", "Integrand", "Integral"], abridged(pieces, row, _PIECES), "llc")
-    yield say("A computer worked out these integrals exactly. {} the norm.", rest)
+    yield say("A computer worked out these integrals exactly. They add up to the norm{}.", power)
 
 
 def _subdivision(page: Page, claim: Approximation, found: Bounded) -> Steps:
@@ -136,7 +135,8 @@ def _subdivision(page: Page, claim: Approximation, found: Bounded) -> Steps:
         rows = [[page.axis(span.interval), page.bound(span.upper, up=True)] for span in cut.spans]
         yield Table(["On", "The error is at most"], rows, "ll")
     if other := found.method.partition(", and ")[2]:
-        reach = "stays below the limit" if claim.strict else "never exceeds the upper bound"
+        limit = "the limit" if claim.limit is not None and found.verdict == "proved" else "the upper bound"
+        reach = f"{'stays below' if claim.strict and limit == 'the limit' else 'never exceeds'} {limit}"
         yield say("That alone did not settle it. A computer then showed that the error {} (method: {}).", reach, other)
 
 

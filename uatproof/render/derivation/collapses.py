@@ -18,6 +18,7 @@ from uatproof.render.derivation.cases import case_table, substituted
 from uatproof.render.derivation.page import Page, Steps, by_machine, count, if_within_reach, opening
 from uatproof.render.typesetting.formulas import Piece, bracketed
 from uatproof.render.typesetting.steps import Equations, Math, Table, Words, abridged, chain, say, thinned, words
+from uatproof.render.typesetting.symbols import grouped
 from uatproof.render.values import affine_parts
 
 
@@ -58,7 +59,7 @@ def primed(page: Page, depth: int, last: int) -> tuple[str, str]:
     """What the weights and bias of the first layers, taken together, are called."""
     if depth == 1 < last:
         return page.array("W", 1), page.array("b", 1)
-    weights, bias = (f"{{{page.array(stem)}}}'" + f"_{{{depth}}}" * (depth < last) for stem in "Wb")
+    weights, bias = (f"{grouped(page.array(stem))}'" + f"_{{{depth}}}" * (depth < last) for stem in "Wb")
     return weights, bias
 
 

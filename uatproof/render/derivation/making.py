@@ -37,6 +37,7 @@ from uatproof.render.typesetting.steps import (
     thinned,
     words,
 )
+from uatproof.render.typesetting.symbols import grouped
 
 
 def smallest_statement(page: Page, claim: Fewest, found: Smallest) -> Words:
@@ -150,7 +151,7 @@ def _alternation(page: Page, wanted: Wanted, obstacle: Obstacle) -> Steps:
     yield say(template + " and take these points and factors.", p, count(obstacle.count), line, f)
     factors, values = levelled(wanted.claim, obstacle.points)
     rows = [[page.coordinates(at), *map(page.value, rest)] for at, *rest in zip(obstacle.points, factors, values)]
-    point, factor, each = f"{x}_{{{i}}}", f"{{{c}}}_{{{i}}}", rf"\sum_{{{i}}}"
+    point, factor, each = f"{x}_{{{i}}}", f"{grouped(c)}_{{{i}}}", rf"\sum_{{{i}}}"
     target, network = f"{f}({point})", f"{p}({point})"
     yield Table([Math(point), Math(factor), Math(target)], thinned(rows, 12), "ccc")
     yield say(

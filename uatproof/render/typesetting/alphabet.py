@@ -36,7 +36,7 @@ class Alphabet:
 
     def _chosen(self, thing: Hashable, *wishes: str) -> Math:
         if thing not in self._symbols:
-            starred = (f"{{{wishes[0]}}}^{{*{k if k > 1 else ''}}}" for k in itertools.count(1))
+            starred = (symbols.raised(wishes[0], f"*{k if k > 1 else ''}") for k in itertools.count(1))
             symbol = next(one for one in itertools.chain(wishes, starred) if _look(one) not in self._taken)
             self._taken.add(_look(symbol))
             self._symbols[thing] = Math(symbol)

@@ -59,7 +59,8 @@ def _symbol(value: Any, place: str) -> str:
         flatter := re.sub(r"@? *\{[A-Za-z0-9 +*'!-]+\}|@ +[A-Za-z]|(?<=[A-Za-z])[_^][A-Za-z0-9*](?![_^])", "a", flat)
     ) != flat:
         flat = flatter
-    if len(symbol) > _LONGEST_SYMBOL or not re.fullmatch(r"[A-Za-z0-9 +*'!-]+", flat):
+    has_stray_prime = re.search(r"^'|\^(.|\{[^{}]*\}|\\[A-Za-z]+) *'", symbol)
+    if len(symbol) > _LONGEST_SYMBOL or has_stray_prime or not re.fullmatch(r"[A-Za-z0-9 +*'!-]+", flat):
         fix = r"Write one such as \sigma, \hat{y} or \mathrm{sgn}; in YAML, without double quotes."
         raise InputError(f"{quoted(value)} is not a symbol. {fix}", place)
     return symbol

@@ -29,6 +29,13 @@ _DIGITS = 12
 _FIRST_DIGITS = 6
 
 
+def grouped(symbol: str) -> str:
+    """Ready for scripts of its own. TeX drops the braces round a lone accent, unless something else is in them."""
+    if not re.search("[_^']", symbol):
+        return symbol
+    return f"{{{symbol}{{}}}}" if symbol.lstrip("{").startswith("\\") else f"{{{symbol}}}"
+
+
 def _word(word: str) -> str:
     if word in _GREEK_WORDS:
         return rf"\{word}"
@@ -47,7 +54,7 @@ def name(style: Style, text: str) -> Math:
         return Math(rf"\tilde{{{letter}}}{mark}{below}" if "{" not in letter else rf"\tilde{{{letter}{mark}{below}}}")
     stem, *rest = re.findall(r"[0-9]+|[^_0-9 ]+", bare) or ["?"]
     head = style.symbols.get(stem) or _word(stem)
-    head = f"{{{head}}}" if stem in style.symbols and re.search("[_^']", head) else head
+    head = grouped(head)
     indices = list(map(_word, rest)) if len(rest) <= 4 else [_word(rest[0]), r"\dots", _word(rest[-1])]
     index = ",".join(indices)
     return Math(
@@ -70,12 +77,12 @@ def array(style: Style, stem: str, layer: int | None = None) -> Math:
     if layer is None:
         return Math(symbol)
     label = {"parentheses": "^{{({})}}", "brackets": "^{{[{}]}}", "subscript": "_{{{}}}"}[style.layers]
-    return Math((f"{{{symbol}}}" if re.search("[_^']", symbol) else symbol) + label.format(layer))
+    return Math(grouped(symbol) + label.format(layer))
 
 
 def raised(symbol: str, exponent: str) -> Math:
     """In braces, if the symbol has a prime or a superscript of its own."""
-    base = f"{{{symbol}}}" if re.fullmatch(r"[^(]*['^][^(]*", symbol) else symbol
+    base = grouped(symbol) if re.fullmatch(r"[^(]*['^][^(]*", symbol) else symbol
     return Math(f"{base}^{exponent if len(exponent) == 1 else f'{{{exponent}}}'}")
 
 
