@@ -194,7 +194,7 @@ FAULTS = [
         "checker/encoding.py",
         "members[-1], True, True)",
         "members[-1], False, True)",
-        ["checker/test_certificates.py", "checker/test_forgeries.py"],
+        ["checker/test_encoding.py"],
     ),
     Fault(
         "cvc5: sin is increasing",

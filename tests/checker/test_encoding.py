@@ -1,0 +1,22 @@
+"""The second solver is told of every point of the domain, and of no other."""
+
+import pytest
+
+import uatproof as up
+from uatproof.api.certificates import smtlib
+from uatproof.checker import second_solver
+
+
+@pytest.mark.parametrize(
+    ("on", "inside", "outside"),
+    [
+        ("{3..40}", ["3", "40"], ["2", "41", "7/2"]),
+        ("{3, 5, 40}", ["3", "5", "40"], ["4"]),
+        ("[3, 40)", ["3", "7/2"], ["40"]),
+        ("(3, 40]", ["40"], ["3"]),
+    ],
+)
+def test_a_claim_that_fails_at_one_number(on, inside, outside):
+    for number in inside + outside:
+        result = up.check("y = 2x", satisfies=f"y != 2*({number})", on=on)
+        assert second_solver.answer(smtlib(result._finding)) == ("sat" if number in inside else "unsat")
