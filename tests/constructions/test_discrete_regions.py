@@ -146,7 +146,7 @@ def test_the_claim_notices_a_tiny_shift(built):
         (lambda: cylinders("(0,0)", sides=10**9), "1,000,000,001 units"),
         (lambda: chessboard(1), "at least 2"),
         (lambda: chessboard(8, method="box"), "Did you mean 'boxes'"),
-        (lambda: chessboard(1000), "501,999 units"),
+        (lambda: chessboard(2000), "2,003,999 units"),
     ],
 )
 def test_refusals(build, message):

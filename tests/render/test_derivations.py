@@ -103,6 +103,7 @@ CASES = {
         [r"(-\infty, 0)$ & $x$", r"[0, \infty)$ & $x + 1$"],
     ),
     "worst piece": (lambda: up.bound(SPIKE, target="x^2", on="[0,20]"), ["$[12, 13)$", r"\vdots"]),
+    "typed limit": (lambda: up.bound("y = x", target=0, on="[0,1]", at_most="4 - 4 tanh(0.5)"), [r"4 - 4 \tanh(0.5)"]),
     "pole": (lambda: up.bound("y = x", target="1/x", on="(0,1]"), ["without bound"]),
     "hole": (lambda: up.bound("y = 1", target="sin(x)/x", on="[-1,1]", norm="L2"), ["undefined where $x = 0$"]),
     "pieces": (lambda: up.pieces(up.constructions.sawtooth(5).network, on="[0,1]"), ["$32$ linear pieces"]),

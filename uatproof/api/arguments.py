@@ -17,7 +17,8 @@ from uatproof.formats.objects import as_domain, as_formula, as_lists, as_real, c
 from uatproof.model import notation, readings
 from uatproof.model.claim import Approximation, Assertion, Setting
 from uatproof.model.domain import Axis
-from uatproof.model.expression import Call, Expr
+from uatproof.model.expression import Call, Expr, bind
+from uatproof.model.network import constants_besides
 from uatproof.model.specification import Comparison, as_numbers, compare_with, resolved, setting_for
 
 _GAP = Fraction(1, 10**6)
@@ -130,6 +131,7 @@ def approximation(
         usual if gap is None else _gap(gap),
         limit,
         option == "--below",
+        bind([as_formula(limits[option], option)], constants_besides(()))[0] if option else None,
     )
 
 

@@ -86,6 +86,8 @@ class Approximation:
     limit: Real | None = None
     strict: bool = False
     """Whether the error is claimed to be below the limit, not just at most it."""
+    typed_limit: Expr | None = None
+    """The formula that the limit was given as. This is for telling, and proves nothing."""
 
     @property
     def accuracy(self) -> int:

@@ -10,6 +10,7 @@ from uatproof.algebra import exact
 from uatproof.algebra.logic import compare
 from uatproof.model.claim import Approximation, Setting
 from uatproof.model.evidence import Bounded, Monomials, Piece, Pieced
+from uatproof.model.expression import Number
 from uatproof.provers.bound import shortened
 from uatproof.provers.explaining.integrals import Integral, integrals
 from uatproof.render.derivation import targets
@@ -51,13 +52,19 @@ def _enclosure(page: Page, claim: Approximation, found: Bounded) -> Math:
     return Math(rf"{norm} \ge {low}" if found.upper is None else rf"{low} \le {norm} \le {high}")
 
 
+def stated_limit(page: Page, claim: Approximation) -> Math:
+    assert claim.limit is not None
+    typed = None if isinstance(claim.typed_limit, Number) else claim.typed_limit
+    return page.formula(typed) if typed else page.exactly(claim.limit)
+
+
 def statement(page: Page, claim: Approximation, found: Bounded) -> Words:
     (difference, wanted), over = _difference(page, claim), page.everywhere(claim.setting, ", taken over all ")
     is_summed = claim.power is not None and len(claim.targets) > 1
     remarks = [*wanted.explanation, ", with the entries' integrals added" * is_summed]
     if claim.limit is not None:
         size = targets.size(difference, len(claim.targets)) if claim.power is None else _norm(page, claim)
-        limit = Math(size + (" < " if claim.strict else r" \le ") + page.exactly(claim.limit))
+        limit = Math(size + (" < " if claim.strict else r" \le ") + stated_limit(page, claim))
         return words("{}{}{}", limit, page.everywhere(claim.setting) if claim.power is None else over, remarks)
     if found.verdict == "proved":
         return words("{}{}{}", _enclosure(page, claim, found), over, remarks)

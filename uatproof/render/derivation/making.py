@@ -124,7 +124,7 @@ def approximant_statement(page: Page, wanted: Wanted, found: Approximated) -> Wo
     )
     upper = found.error.upper if found.error and found.verdict == "proved" else None
     size = (
-        page.exactly(claim.limit)
+        bounds.stated_limit(page, claim)
         if claim.limit is not None
         else "a finite distance"
         if upper is None
