@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -23,6 +24,11 @@ _READS_ONLY = (
     )
     | PRODUCTS
 )
+_LOOKS_AT = re.compile(
+    r"(plot|show|draw|visuali[sz]e|p?print|test|check|assert|verify|validate|evaluate|predict|forward|save|submit|"
+    r"grade|set_weights)(_|$)"
+)
+"""Functions from a course's other files, whose names say that they change nothing that they are given."""
 _READING_LIBRARIES = {"np", "numpy", "torch", "F", "nn", "math", "plt", "itertools", "json", "pd", "uatproof", "up"}
 _WRITERS = {"copyto", "put", "putmask", "place", "fill_diagonal", "shuffle", "at", "put_along_axis"}
 _FRESH = {"array", "tensor", "copy", "clone", "int", "float", "len", "range", "astype", "tolist", "item", *PRODUCTS}
@@ -65,6 +71,7 @@ def _only_reads(call: ast.Call) -> bool:
         return False
     return (
         name in _READS_ONLY
+        or bool(_LOOKS_AT.match(name))
         or function_named(name) not in (None, "step")
         or _root(call.func) in _READING_LIBRARIES
         or (name == "step" and isinstance(call.func, ast.Name))

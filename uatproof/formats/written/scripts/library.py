@@ -37,7 +37,18 @@ _ON_NUMBERS: dict[type, Callable[[Fraction, Fraction], Any]] = {
 }
 _IN_FORMULAS: dict[type, str] = {ast.Mult: ".*", ast.MatMult: "*", ast.Div: "/", ast.Pow: "**"}
 PRODUCTS = {"dot", "matmul", "mm", "mv", "inner"}
-_COPIES = {"array", "tensor", "Tensor", "FloatTensor", "DoubleTensor", "copy", "clone", "constant"}
+_COPIES = {
+    "array",
+    "tensor",
+    "Tensor",
+    "FloatTensor",
+    "DoubleTensor",
+    "copy",
+    "clone",
+    "constant",
+    "float32",
+    "float64",
+}
 _VIEWS = {"asarray", "as_tensor", "from_numpy", "Parameter", "Variable", "detach", "numpy", "cpu", "contiguous"}
 _CONVERSIONS = {"astype", "float", "double", "int", "long", "to", "type"}
 _RESHAPES = {"reshape", "view", "flatten", "ravel", "squeeze", "unsqueeze", "expand_dims", "item"}

@@ -19,13 +19,14 @@ from uatproof.formats.written.arrays import Fault, entries
 from uatproof.formats.written.conventions import Conventions
 from uatproof.formats.written.labels import Label, label_of
 from uatproof.formats.written.scripts.effects import usage
-from uatproof.formats.written.scripts.interpreter import FAILURES, Interpreter, Origin
+from uatproof.formats.written.scripts.evaluator import FAILURES, Origin
+from uatproof.formats.written.scripts.interpreter import Interpreter
 from uatproof.formats.written.scripts.values import Function, Thing, Unknown, Unmodelled, as_expr, is_number, reachable
 from uatproof.formats.written.sheet import Assignment, Known, Named, Reference, Sheet
 from uatproof.model.expression import Expr, rewrite
 from uatproof.model.layers import Z
 
-MOST_CHARACTERS = 200_000
+MOST_CODE = 200_000
 _MAGIC = re.compile(r"^[^\S\n]*[%!].*", re.MULTILINE)
 _TYPOGRAPHY = str.maketrans("−–\u00a0‘’“”", "-- ''\"\"")
 _ESCAPE = re.compile(r"\\(.)")
@@ -35,10 +36,8 @@ _Group = list[Assignment]
 
 def parse(place: Place) -> tuple[ast.Module, Origin]:
     """Code that is indented as a whole is read as if it were not."""
-    if place.end - place.start > MOST_CHARACTERS:
-        raise InputError(
-            f"it has more than {MOST_CHARACTERS:,} characters of code. Keep only the answer.", place.source
-        )
+    if place.end - place.start > MOST_CODE:
+        raise InputError(f"it has more than {MOST_CODE:,} characters of code. Keep only the answer.", place.source)
     code = _MAGIC.sub(lambda line: " " * len(line[0]), place.content).translate(_TYPOGRAPHY)
     code = _ESCAPE.sub(lambda escape: escape[0] if escape[1] in "\\'\"" else f"/{escape[1]}", code)
     starts = list(accumulate((len(line) + 1 for line in code.split("\n")), initial=place.start))
@@ -57,7 +56,17 @@ def parse(place: Place) -> tuple[ast.Module, Origin]:
         raise InputError("this cannot be read as Python. Keep only the answer.", place.source) from None
     if is_indented and isinstance(tree.body[0], ast.If):
         tree.body[:1] = tree.body[0].body
+    tree.body = list(map(_as_definition, tree.body))
     return tree, Origin(place, starts)
+
+
+def _as_definition(node: ast.stmt) -> ast.stmt:
+    """relu = lambda z: ... is a def."""
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=args, body=body)):
+            fields: dict[str, Any] = {"name": name, "args": args, "decorator_list": []}
+            return ast.copy_location(ast.FunctionDef(body=[ast.copy_location(ast.Return(body), body)], **fields), node)
+    return node
 
 
 def _content(assignment: Assignment) -> object:
