@@ -165,7 +165,7 @@ REFUSED = [
     ("txt", "W = [1, 2]; b = 1\nBetter:\nW = [1, 3]; b = 1", "differently"),
     ("txt", "np.ones\n" + "(\n" * 20_000, "looks like code"),
     ("txt", MATRICES + "W_skip = [1, 1]", "form layers"),
-    ("py", NUMPY + "v = np.array([1, 1])", "outputs that are wanted"),
+    ("py", NUMPY + "v = np.array([1, 1])", "do not form layers"),
     ("txt", MATRICES + "y = f(W2 h + b2 + x1)", "'h' has no value"),
     ("txt", "y = step(", "never closed"),
     ("txt", "y = (x1 + x2) % 2", "unexpected '%'"),

@@ -25,7 +25,14 @@ def _on_top_of(part: Part, given: Sequence[Neuron], name: str, content: bytes) -
     """The answer has the later layers, and reads the given units as further inputs."""
     conventions, units = part.conventions, {unit.name: unit for unit in _units(given, {})}
     activations = conventions.activations[1:] or conventions.activations
-    later = replace(conventions, inputs=(*conventions.inputs, *units), shape=None, activations=activations)
+    read = {source for neuron in given for source in neuron.weights}
+    later = replace(
+        conventions,
+        inputs=(*conventions.inputs, *units),
+        given=tuple(name for name in units if name not in read),
+        shape=None,
+        activations=activations,
+    )
     with suppress(InputError):
         reading = read_answer(name, content, later)
         if units.keys().isdisjoint(unit.name for unit in reading.network.units):

@@ -16,7 +16,7 @@ from uatproof.errors import InputError, counted, listed
 from uatproof.formats.net_file import write_net
 from uatproof.grading.explaining import failure, hidden_units
 from uatproof.grading.hints import find_hints
-from uatproof.grading.marks import Hint, PartMark, Status
+from uatproof.grading.marks import KINDS, Hint, PartMark, Status
 from uatproof.grading.parts import Part
 from uatproof.grading.recognition import NotNeurons, find_neurons, used_units
 from uatproof.grading.task import Claim
@@ -76,9 +76,9 @@ def _credit(part: Part, earned: Sequence[str], found: Checked | Bounded) -> Frac
 
 
 class _Judge:
-    def __init__(self, part: Part, network: Network, notes: Sequence[str]) -> None:
+    def __init__(self, part: Part, network: Network, notes: Sequence[str], with_hints: bool) -> None:
         self._part, self._task, self._network = part, part.task, network
-        self._notes, self._order_is_open = list(notes), False
+        self._notes, self._order_is_open, self._with_hints = list(notes), False, with_hints
 
     def _marked(self, status: Status, reason: str, score: Fraction | None = None) -> PartMark:
         with clock.deadline(_EXPLAINING_SECONDS + max(clock.remaining(), 0)):
@@ -103,12 +103,15 @@ class _Judge:
         hints: list[Hint] = []
         reason, finished = f"It is not so that {self._task.statement}.", False
         with clock.attempt(HINT_SECONDS), suppress(Undecided):
-            for hint in find_hints(self._part, wiring, found):
+            for hint in find_hints(self._part, wiring, found) if self._with_hints else ():
                 hints.append(hint)  # One by one, to keep those found before time runs out.
             finished = clock.remaining() > 0
         self._notes += [] if finished else ["Time ran out in the search for hints, so some may be missing."]
         score = _credit(self._part, ["attempt", *(hint.kind for hint in hints)], found)
         marked = self._marked("wrong", reason, score)
+        if not finished and any(self._part.credit.get(kind, 0) > score for kind in KINDS if kind != "shape"):
+            # Else the score would depend on how busy the machine is.
+            marked = self._marked("undecided", f"{reason} Time ran out before its partial credit was settled.")
         return replace(marked, hints=tuple(hints), failure=failure(claim, found))
 
     def _by_function(self, form: _Form, wiring: Wiring, claim: Claim, found: Checked | Bounded) -> PartMark:
@@ -178,10 +181,10 @@ class _Judge:
         return marked
 
 
-def judge(part: Part, network: Network, notes: Sequence[str] = ()) -> PartMark:
+def judge(part: Part, network: Network, notes: Sequence[str] = (), *, with_hints: bool = True) -> PartMark:
     """The mark, within the clock's deadline."""
     try:
-        return _Judge(part, network, notes).mark()
+        return _Judge(part, network, notes, with_hints).mark()
     except (clock.OutOfTime, Undecided) as error:
         reason = f"It could be neither proved nor refuted: {str(error) or 'time ran out'}."
         return PartMark(part.label, "undecided", None, part.points, reason, notes=tuple(notes))

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 
 from uatproof import clock
 from uatproof.algebra.graph import postorder
 from uatproof.arithmetic.rational import number_text
 from uatproof.errors import InputError, listed
-from uatproof.formats.written.reading import NoAnswer, Reading, read_answer
+from uatproof.formats.written.reading import Misfit, NoAnswer, Reading, read_answer
+from uatproof.grading.activations import LINEAR
 from uatproof.grading.completion import completions
 from uatproof.grading.fields import explained
 from uatproof.grading.judging import judge
-from uatproof.grading.marks import Mark, PartMark, Status
+from uatproof.grading.marks import Hint, Mark, PartMark, Status
 from uatproof.grading.parts import Part
 from uatproof.grading.problem import Problem
 from uatproof.model.claim import Assertion
@@ -36,6 +39,23 @@ def _judged(part: Part, name: str, reading: Reading) -> PartMark:
     return judge(part, reading.network, reading.notes)
 
 
+def _misfit(part: Part, fault: str) -> PartMark:
+    """Such weights compute nothing, so only a person can say whether they earn the credit for a wrong shape."""
+    if part.credit.get("shape") or part.rules.recurrent:
+        return _open(part, "unreadable", fault)
+    return PartMark(part.label, "wrong", Fraction(0), part.points, fault, hints=(Hint("shape", fault),))
+
+
+def _is_right_if_linear(part: Part, file: File) -> bool:
+    """Whether the answer leaves its output's activation to a problem that allows two, and the other one is right."""
+    if len(part.rules.output) < 2 or part.rules.depth == 1:
+        return False
+    conventions = replace(part.conventions, activations=(part.rules.hidden[0].formula, LINEAR.formula))
+    with suppress(InputError):
+        return judge(part, read_answer(*file, conventions).network, with_hints=False).status == "correct"
+    return False
+
+
 def _fits(marked: PartMark) -> bool:
     return marked.score is not None and all(hint.kind != "shape" for hint in marked.hints)
 
@@ -48,8 +68,13 @@ def _mark_file(part: Part, file: File) -> PartMark:
             marked = _judged(part, name, read_answer(*file, part.conventions))
         except NoAnswer:
             raise
+        except Misfit as error:
+            marked = _misfit(part, str(error))
         except InputError as error:
             marked = _open(part, "unreadable", str(error))
+        if marked.status == "wrong" and _is_right_if_linear(part, file):
+            reason = "It is right if its output is linear, and neither it nor the problem says whether that is meant."
+            return replace(marked, status="undecided", score=None, reason=reason, hints=(), failure=())
         completed = (_judged(part, name, reading) for reading in completions(part, *file))
         return marked if _fits(marked) else next(filter(_fits, completed), marked)
     return _open(part, "undecided", f"{name}: time ran out while it was being read.")

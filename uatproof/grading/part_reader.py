@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from uatproof.algebra.logic import negation
+from uatproof.algebra.term import is_algebraic, substitute, variable
 from uatproof.errors import InputError, counted, quoted
 from uatproof.formats.domain_text import read_domain
 from uatproof.formats.files import read_bytes
@@ -22,11 +24,15 @@ from uatproof.grading.rules import Count, Integers, Rules, Values
 from uatproof.grading.task import Task
 from uatproof.grading.task_reader import file_in, read_task
 from uatproof.grading.wiring import Neuron
+from uatproof.model.domain import REALS, Space
 from uatproof.model.expression import bind
 from uatproof.model.network import constants_besides
+from uatproof.provers.decide import decide
+from uatproof.provers.goal import Goal, Holds
 
 CREDITS = (*KINDS, "attempt", "inputs")
 
+_TRIED_INPUTS = 27
 _AMOUNT = re.compile(r"(.+?) ?(%|points?|pts?)", re.IGNORECASE)
 _OTHER_NAMES = {"heaviside": "step", "threshold": "step", "logistic": "sigmoid", "sgn": "sign"}
 _OUTSIDE_BRACKETS = r",(?![^()]*\))"
@@ -126,8 +132,23 @@ def _rules(fields: Mapping[str, Field], shape: tuple[Count, ...], task: Task, pl
     return replace(rules, given=_given(fields["given"], rules, task)) if "given" in fields else rules
 
 
+def _bare_output(task: Task, rules: Rules) -> Activation:
+    """What bare matrices end in. No ReLU gives max(x1, x2) at negative inputs, so such a problem means a linear one."""
+    usual = rules.output[0]
+    if len(rules.output) > 1 and is_algebraic([usual.term]) and not usual.parameters:
+        outputs = {name: usual.of_term(variable(name)) for name in task.outputs}
+        space = Space({unit.name: REALS for unit in task.setting.network.units})
+        for demand in dict.fromkeys(sample.demand for sample in task.samples[:_TRIED_INPUTS]):
+            if isinstance(decide(Goal(space, negation(substitute([demand], outputs)[0]))), Holds):
+                return LINEAR
+    return usual
+
+
 def _conventions(fields: Mapping[str, Field], task: Task, rules: Rules) -> Conventions:
-    layers = [*map(rules.hidden_at, range(1, rules.depth)), rules.output[0]] if rules.depth else rules.activations
+    layers = [
+        *(map(rules.hidden_at, range(1, rules.depth)) if rules.depth else rules.hidden),
+        _bare_output(task, rules),
+    ]
     widths = [count.exact or 0 for count in rules.shape or ()]
     across = "orientation" in fields and fields["orientation"].choice(("Wx+b", "xW+b", "Wx", "xW")).startswith("x")
     return Conventions(

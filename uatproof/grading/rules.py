@@ -97,8 +97,11 @@ class Rules:
     def _allowed(self, wiring: Wiring, neuron: Neuron) -> tuple[Activation, ...]:
         if neuron.name not in wiring.outputs:
             return (self.hidden_at(neuron.layer),)
-        # A linear output with nothing beneath it has not used the activation at all.
-        return self.output if wiring.hidden else self.output[:1]
+        # Linear outputs that read only the inputs have not used the activation at all.
+        sources = (present(source) for name in wiring.outputs for source in wiring.neurons[name].weights)
+        is_constant = not any(wiring.neurons[name].weights for name in wiring.outputs)
+        uses_hidden = any(source not in (*wiring.inputs, *wiring.outputs) for source in sources)
+        return self.output if uses_hidden or (is_constant and wiring.hidden) else self.output[:1]
 
     def other_conventions(self, wiring: Wiring) -> list[Neuron]:
         """The thresholds that have another value at 0 than they should, put right."""

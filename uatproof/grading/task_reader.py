@@ -25,7 +25,7 @@ from uatproof.model.specification import Specification, Table
 _READINGS = ("threshold", "tolerance", "round", "argmax")
 _LIMITS = ("at_most", "below", "norm")
 _FILE = re.compile(r"[^=\n]*\.[A-Za-z][A-Za-z0-9]*")
-_EQUATION = re.compile(r"y *=(?!=)((?:(?!prev\(y\))[^;\n])*)")
+_EQUATION = re.compile(r"(?:y *=(?!=))?((?:[<>=!]=|[^;\n=])*)")
 _DOMAIN = re.compile(r"[\[({rℝ]|bits|signs", re.IGNORECASE)
 _OUTPUT, _HIDDEN = re.compile(r"y\d*"), re.compile(r"h\d*")
 
@@ -111,7 +111,7 @@ def read_task(fields: Mapping[str, Field], shape: tuple[Count, ...], place: str)
     if isinstance(value, list) and kind == "satisfies":
         value = " and ".join(f"({item.text})" for item in fields[kind].items())
     elif isinstance(value, str) and kind != "satisfies" and (equation := _EQUATION.fullmatch(value)):
-        value = equation[1]
+        value = f"y = {equation[1]};" if "prev(y)" in value else equation[1]  # With the semicolon, it is a network.
 
     def text(key: str) -> str | None:
         return fields[key].text if key in fields else None

@@ -15,6 +15,7 @@ from uatproof.model.functions import FUNCTIONS
 from uatproof.model.layers import Z
 
 GENERIC = {"f", "g", "σ", "φ", "Φ", "ψ", "θ", "act", "activation", "activate", "activation_function", "activation_fn"}
+GENERIC |= {"f_hidden", "f_output"}
 """Names that stand for whatever the problem's units are."""
 _ANY_THRESHOLD = {"H", "Θ", "threshold", "thresh"}
 _SYNONYMS = {
@@ -121,6 +122,8 @@ class Meanings:
 
     def of_name(self, name: str, depth: int, defined: Expr | None = None) -> Expr:
         """The formula in z for a name that ``is_open``, at this depth. The answer may have ``defined`` it."""
+        if name in ("f_hidden", "f_output"):
+            return defined or self.of_layer(depth, depth + (name == "f_hidden"))
         if defined is None and (name in GENERIC or (name in _ANY_THRESHOLD and self._threshold(depth, None))):
             # Nobody writes f(...) for a linear unit if the problem has others.
             candidates = (self.of_layer(depth), *reversed(self._activations))

@@ -9,11 +9,12 @@ from uatproof.algebra.graph import postorder
 from uatproof.errors import InputError, counted, listed, quoted
 from uatproof.formats.trained.scalars import ONE, formula
 from uatproof.formats.written.arrays import entries, size_of, squeezed
+from uatproof.formats.written.blocks import Block
 from uatproof.formats.written.conventions import Conventions
 from uatproof.formats.written.evaluation import CONSTANT, FORMULA, Definition, Evaluation, Unresolved
 from uatproof.formats.written.labels import Label, label_of
 from uatproof.formats.written.sheet import NoAnswer, Reference, Sheet
-from uatproof.formats.written.stack import Block, Stacker
+from uatproof.formats.written.stack import Stacker
 from uatproof.model.expression import Expr, Name, Previous, Unit, is_unit, rewrite
 from uatproof.model.layers import from_layers, numbered
 from uatproof.model.network import Network, fresh_names, natural_order
@@ -21,6 +22,10 @@ from uatproof.model.network import Network, fresh_names, natural_order
 
 def _size(definition: Definition) -> int:
     return size_of(definition.value)
+
+
+def _is_lone(block: Block) -> bool:
+    return size_of(block.value) == 1 and len(str(block.label)) == 1
 
 
 def _family(unit: Unit) -> str:
@@ -105,11 +110,15 @@ class Assembly:
         x0, x = self._values.definitions.get(Label("x", (0,))), self._values.definitions.get(Label("x"))
         if x is not None and x.standing != CONSTANT and entries(x.value)[-1] == 1:
             sheet.bias_is_last = True
-        stacker = Stacker(sheet, given, self._values.meanings, x0.value if x0 and x0.value == -1 else ONE)  # type: ignore[arg-type]
+        sources = given.given or given.inputs
+        bias_input = -ONE if x0 and entries(x0.value) == [-1] else ONE
+        stacker = Stacker(sheet, replace(given, inputs=sources), self._values.meanings, bias_input)
         try:
             layers = stacker.layers(blocks, self.notes)
         except InputError:
-            sure = [block for block in blocks if block.role.sure or size_of(block.value) > 1]
+            # On several inputs, a lone w = 3 is no layer. It and its b come from another question.
+            has_lone = len(sources) > 1 and any(_is_lone(b) and b.role.kind == "weights" for b in blocks)
+            sure = [b for b in blocks if size_of(b.value) > 1 or (b.role.sure and not (has_lone and _is_lone(b)))]
             if len(sure) in (0, len(blocks)):
                 raise
             # Such a number may be something else, but only if no layer then lacks its bias.
@@ -121,7 +130,8 @@ class Assembly:
             self.notes.append(f"No place in the network was found for {listed(str(block.label) for block in extra)}.")
         if len(layers[-1].weights) != (given.outputs or len(layers[-1].weights)) and sheet.loose:
             raise InputError("this may be a part of the network. Give it a name such as W2 or b2.", sheet.loose[0])
-        return from_layers(layers, sheet.source, given.inputs or None, given.parameters)
+        network = from_layers(layers, sheet.source, sources or None, given.parameters)
+        return replace(network, inputs=given.inputs or network.inputs)
 
     def _refuse_skip_edges(self, weights: set[Label]) -> None:
         """Without a formula for h, y = f(W2 h + b2) says no more than the weights do. With + x1, it does."""

@@ -23,5 +23,7 @@ class Conventions:
     """The labels of all parts of the problem."""
     part: str | None = None
     """The one to read."""
+    given: tuple[str, ...] = ()
+    """The inputs that are a given hidden layer. Bare weights read only these."""
     output_names: tuple[str, ...] = ()
     """If the answer defines them all, they are its outputs, even where one feeds another."""

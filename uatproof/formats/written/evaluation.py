@@ -174,7 +174,7 @@ class Evaluation:
             for node in nodes:
                 if isinstance(node, Reference):
                     self._refuse_update(node, nodes, assignment)
-                    values[node] = self._reference(node, uses)
+                    values[node] = self._earlier(node, nodes, uses) if node.earlier else self._reference(node, uses)
                 elif node in self._named:
                     values[node] = self._named[node]
                 elif isinstance(node, Named):
@@ -210,10 +210,21 @@ class Evaluation:
         is_unit = any(fact.activates or (fact.affine and fact.uses_units) for fact in facts)
         return FORMULA if is_unit else DESCRIPTION
 
+    def _earlier(self, node: Reference, nodes: list[Expr], uses: set[Label]) -> Value:
+        """In W h_{t-1}, a square W says that h is a vector, and how long."""
+        label = node.label
+        if label in self._given:
+            return Previous(self._given[label].name, node.place)
+        products = (other.args for other in nodes if isinstance(other, Call) and other.function == "*")
+        for factor in (factor for args in products if node in args for factor in args):
+            if isinstance(factor, Reference) and not factor.earlier:
+                shape = shape_of(squeezed(self._reference(factor, uses)))
+                if len(shape) == 2 and shape[0] == shape[1]:
+                    return array_of([Previous(str(label.at(i + 1)), node.place) for i in range(shape[0])])
+        return Previous(str(label), node.place)
+
     def _reference(self, node: Reference, uses: set[Label]) -> Value:
         label = node.label
-        if node.earlier:
-            return Previous(self._given[label].name if label in self._given else str(label), node.place)
         if label in self._given:
             return self._given[label]
         inputs = self._input(label)

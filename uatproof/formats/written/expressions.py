@@ -44,6 +44,12 @@ _REFUSED = {
 _Piece = tuple[Expr | str, int, int]
 
 
+def _is_dash(tokens: Tokens, i: int) -> bool:
+    """LaTeX's en dash, unlike the signs in 1--1."""
+    is_pair = [token.text for token in tokens[i : i + 2]] == ["-", "-"] and not tokens[i + 1].gap
+    return is_pair and not (i and is_operand(tokens[i - 1]) and not tokens[i].gap and tokens[i - 1].kind == "number")
+
+
 class Reader:
     def __init__(self, whole: Place, vocabulary: Vocabulary, *, spaces_separate: bool = False) -> None:
         self._whole, self._vocabulary, self._spaces_separate = whole, vocabulary, spaces_separate
@@ -119,6 +125,8 @@ class Reader:
             token, operands, end = tokens[i], None, i
             if token.text in _REFUSED:
                 raise InputError(_REFUSED[token.text], self.place(token))
+            if _is_dash(tokens, i):
+                raise InputError("-- could be a dash or two minus signs. Write one sign.", self.place(token))
             if found := self._application(tokens, i):
                 operands, end = found
             elif token.kind == "number":
@@ -192,7 +200,8 @@ class Reader:
             is_label
             and all(t.text == "," or (t.kind == "name" and self._is_input(t.label)) for t in inner)
             and (not tokens[j].gap)
-            and (not token.label.role)
+            and not token.label.role
+            and (name is None or is_open(name))
         ):  # h1(x1, x2) is the unit h1.
             return self._names(token), end
         if name is None or (is_label and len(token.label.stem) == 1 and name not in "fg"):

@@ -68,7 +68,7 @@ class _Prose:
             return False
         stem, tokens = head[0].label.stem, self._tokens
         if head[2].label.stem != "x" or not is_open(name):
-            return True
+            return head[2].label.stem != "x" or is_activation(name)
         return any(
             token.label.stem == stem
             and tokens[i + 1].text in OPENING
@@ -120,6 +120,9 @@ class _Prose:
         targets, values = [head], list[Tokens]()
         for side in sides[:-1]:
             (targets if _labels_in(side) and not values else values).append(side)
+        if head[0].label.path:  # The b_2 in b^{(1)} = (b_1, b_2) = ... is not b^{(2)}.
+            own = head[0].label.stem
+            targets[1:] = [t for t in targets[1:] if t[0].kind == "name" or all(x.label.stem != own for x in t)]
         last_stuck = [None] * len(values) + [statement.stuck]
         for side, stuck in zip([*values, sides[-1]], last_stuck):
             for target in targets:
@@ -156,7 +159,11 @@ class _Prose:
             if not is_main and isinstance(value, InputError):
                 return
             pieces = frozenset(
-                label for side in statement.sides[:-1] if len(side) > 1 for label in _labels_in(side) or ()
+                label
+                for side in statement.sides[:-1]
+                if len(side) > 1
+                for label in _labels_in(side) or ()
+                if not (label.stem == labels[0].stem and labels[0].path)
             )
             yield from (Assignment(label, value, place, serious, blank, pieces) for label in labels)
         else:

@@ -16,14 +16,14 @@ from uatproof.formats.written.assembly import Assembly
 from uatproof.formats.written.conventions import Conventions
 from uatproof.formats.written.data import layer_network, named_weights
 from uatproof.formats.written.parts import stretches
-from uatproof.formats.written.sheet import Grid, Known, NoAnswer, Reference, Sheet
+from uatproof.formats.written.sheet import Grid, Known, Misfit, NoAnswer, Reference, Sheet
 from uatproof.formats.written.sources import MOST_CHARACTERS, read_sheet
 from uatproof.model.expression import Expr
 from uatproof.model.functions import CONSTANTS
 from uatproof.model.layers import numbered
 from uatproof.model.network import Network, check_input_count, natural_order
 
-__all__ = ["NoAnswer", "Reading", "read_answer", "read_written"]
+__all__ = ["Misfit", "NoAnswer", "Reading", "read_answer", "read_written"]
 
 _DATA = {".yaml": read_yaml, ".yml": read_yaml, ".json": read_json}
 _FOR_A_PERSON = {
@@ -59,9 +59,27 @@ def read_written(source: str, text: str, suffix: str, conventions: Conventions) 
     try:
         if suffix in _DATA:
             return _from_data(source, text, suffix, conventions)
-        return _assembled(read_sheet(source, text, suffix, conventions), conventions)
+        return _from_text(source, text, suffix, conventions)
     except RecursionError:
         raise InputError("it is nested too deeply. Name the inner parts as units.", source) from None
+
+
+def _from_text(source: str, text: str, suffix: str, conventions: Conventions) -> Reading:
+    sheet = read_sheet(source, text, suffix, conventions)
+    try:
+        return _assembled(sheet, conventions)
+    except InputError as error:
+        refusal = error
+    try:
+        sheet = read_sheet(source, text, suffix, conventions, loosely=True)
+        reading = _assembled(sheet, conventions)
+        if not sheet.loose:
+            return reading
+        raise InputError("this may be a part of the network. Give it a name such as W2 or b2.", sheet.loose[0])
+    except InputError as error:
+        # A table that forms no network is still an answer, but only a plain reading can prove a misfit.
+        is_first_sign = isinstance(refusal, NoAnswer) and not isinstance(error, NoAnswer)
+        raise InputError(str(error)) if is_first_sign else refusal from None
 
 
 def _from_data(source: str, text: str, suffix: str, conventions: Conventions) -> Reading:

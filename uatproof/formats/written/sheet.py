@@ -19,6 +19,10 @@ class NoAnswer(InputError):
     """The file holds nothing that looks like an answer."""
 
 
+class Misfit(InputError):
+    """The weights are named and written beyond doubt, and their sizes are not those of the problem's shape."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Reference(Expr):
     """A name, or with ``earlier`` its value one step before."""

@@ -17,10 +17,11 @@ from uatproof.formats.documents import read_json
 from uatproof.formats.formula import read_name, whole_of
 from uatproof.formats.written.conventions import Conventions
 from uatproof.formats.written.labels import label_of
+from uatproof.formats.written.paraphrases import paraphrased
 from uatproof.formats.written.parts import stretches
 from uatproof.formats.written.prose import read_prose
 from uatproof.formats.written.scripts.matlab import read_matlab
-from uatproof.formats.written.scripts.python import Script, parse
+from uatproof.formats.written.scripts.python import MOST_CODE, Script, parse
 from uatproof.formats.written.sheet import NoAnswer, Sheet
 
 MOST_CHARACTERS = 1_000_000
@@ -28,7 +29,7 @@ MOST_CHARACTERS = 1_000_000
 _TEX_COMMENTS = r"(?<!\\)%.*|\\iffalse\b[\s\S]*?(?:\\fi\b|\Z)|\\begin\{comment\}[\s\S]*?(?:\\end\{comment\}|\Z)"
 _HIDDEN = {
     ".tex": re.compile(rf"{_TEX_COMMENTS}|(?<=\\\\)%.*|\\end\{{document\}}[\s\S]*"),
-    ".md": re.compile(r"<!--[\s\S]*?(?:-->|\Z)|~~[^~\n]{1,500}~~"),
+    ".md": re.compile(r"<!--[\s\S]*?(?:-->|\Z)|~~[^~\n]{1,500}~~|^>>>(?= )", re.MULTILINE),
     ".m": re.compile(r"^%\{[\s\S]*?(?:^%\}|\Z)|\.\.\..*\n?", re.MULTILINE),
 }
 _LINE_COMMENT = re.compile(r"(?<![\\{])#(?![0-9]\S).*|(?:^[ \t]{0,40}|(?<=[\s;\]])(?![%/]+ ?[0-9(]))(?:%|//).*", re.M)
@@ -93,6 +94,18 @@ def _is_code(place: Place) -> bool:
         or (isinstance(node, ast.Expr) and not isinstance(node.value, ast.Call | ast.Constant))
         for node in body
     )
+
+
+def _may_matter(cell: Place) -> bool:
+    """A cell that is not Python changes nothing, but if it names a weight or an output, it may be meant to."""
+    labels = map(label_of, re.findall(r"[^\W\d]\w{0,50}", cell.content))
+    if any(label.is_output or (label.role and label.role.sure) for label in labels):
+        return True
+    try:
+        parse(cell)
+    except InputError:
+        return cell.end - cell.start > MOST_CODE
+    return True
 
 
 def _code_in(whole: Place) -> Iterator[range]:
@@ -162,7 +175,7 @@ def _refuse_slices(place: Place) -> None:
             raise InputError(fault, replace(place, start=match.start(), end=match.end()))
 
 
-def read_sheet(name: str, text: str, suffix: str, conventions: Conventions) -> Sheet:
+def read_sheet(name: str, text: str, suffix: str, conventions: Conventions, *, loosely: bool = False) -> Sheet:
     """``suffix`` says what kind of text it is. Any that is not known is plain text, in which anything may stand."""
     code: list[range] | None = [range(len(text))] if suffix == ".py" else [] if suffix == ".m" else None
     if suffix == ".ipynb":
@@ -175,14 +188,16 @@ def read_sheet(name: str, text: str, suffix: str, conventions: Conventions) -> S
         text = _blanked(text, _HIDDEN.get(suffix, _HIDDEN[".md"]))
     kept, preamble = stretches(name, text, conventions)
     sheet = Sheet(name)
-    if not any(re.search("[=:]", _blanked(text[r.start : r.stop], _LINE_COMMENT)) for r in kept) and conventions.part:
+    if not any(re.search("[=:|&]", _blanked(text[r.start : r.stop], _LINE_COMMENT)) for r in kept) and conventions.part:
         raise NoAnswer(f"it holds no answer to part {conventions.part}. Add one.", name)
     code = list(_code_in(whole_of(text, name))) if code is None else code
     if code:
-        program = whole_of(_only(text, [range(preamble), *kept]) if preamble else text, name)
+        program = whole_of(_only(text, [range(preamble), *kept]) if conventions.part else text, name)
         script = Script(program, sheet, conventions)
         for i, block in enumerate(code):
-            script.run(replace(program, start=block.start, end=block.stop))
+            cell = replace(program, start=block.start, end=block.stop)
+            if suffix != ".ipynb" or _may_matter(cell):
+                script.run(cell)
             if suffix != ".ipynb" or i == len(code) - 1:  # In a document, a second block may be another attempt.
                 script.record()
         edges = [0, *(edge for block in code for edge in (block.start, block.stop)), len(text)]
@@ -194,6 +209,8 @@ def read_sheet(name: str, text: str, suffix: str, conventions: Conventions) -> S
         text = _blanked(text, _MATLAB_COMMENT)
     if suffix != ".tex":
         text = _blanked(_blanked(text, _LINE_COMMENT), _MARKUP)
+    if loosely and suffix != ".m":
+        text = paraphrased(text, conventions.inputs, conventions.parameters, sheet.notes)
     if text.strip():
         text = _declarations(whole_of(text, name), sheet)
         prose = whole_of(text, name)

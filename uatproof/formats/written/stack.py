@@ -2,143 +2,33 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, groupby, islice, pairwise, permutations, product
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from uatproof.errors import InputError, Place, listed
+from uatproof.errors import InputError, listed
 from uatproof.formats.trained.scalars import ONE, ZERO
 from uatproof.formats.written.activations import Meanings, levels
 from uatproof.formats.written.arrays import (
     Array,
     Fault,
-    Value,
     as_matrix,
     each,
     entries,
-    gather,
     multiply,
     shape_of,
     size_of,
     size_text,
     squeezed,
 )
+from uatproof.formats.written.blocks import MOST_LAYOUTS, Block, orders, pairings, refuse_misfit
 from uatproof.formats.written.conventions import Conventions
-from uatproof.formats.written.labels import FIRST, LAST, Label, Role
+from uatproof.formats.written.labels import MIDDLE
 from uatproof.formats.written.sheet import Sheet
 from uatproof.model.layers import Layer
 
-_MOST_LAYOUTS = 2_000
 _RENAME = "Name them W1, b1, W2, b2, ..., with one row of W and one entry of b for each unit."
-
-
-@dataclass(frozen=True)
-class Block:
-    """A named array: as it was written, or all the weights or biases of a layer."""
-
-    label: Label
-    role: Role
-    value: Value
-    place: Place
-    fixed: str | None = None
-    """The orientation, if the way in which it was written settles that."""
-    number: int | None = None
-    """The layer's, where the name gives it."""
-    by_units: bool = False
-    """Whether it was gathered from names whose first index was taken for a unit."""
-
-
-def _whole(label: Label, members: Sequence[Block], number: int | None = None) -> Block:
-    """The block of which these are the entries or the rows."""
-    first = members[0]
-    if len(members) == 1 and first.label == label:
-        return replace(first, number=number)
-    value, starts = gather(label, {member.label.path[len(label.path) :]: member.value for member in members})
-    # An index 0 along just one axis is the bias input, so that axis counts the sources.
-    fixed = {(0, 1): "xW+b", (1, 0): "Wx+b"}.get(tuple(starts))  # type: ignore[arg-type]
-    fixed = "Wx+b" if len(starts) < len(shape_of(value)) and starts else fixed
-    return Block(label, first.role, value, first.place, fixed, number, not label.path)
-
-
-def _split_by(members: Sequence[Block], key: Callable[[Block], int]) -> list[list[Block]]:
-    return [list(group) for _, group in groupby(sorted(members, key=key), key)]
-
-
-def _readings(members: list[Block], outputs: int) -> list[list[list[Block]]]:
-    """The ways in which the arrays with one stem may form runs of layers. The first index is a layer or a unit."""
-    stem = members[0].label.up_to(0)
-    bare = [[member] for member in members if not member.label.path]
-    indexed = [member for member in members if member.label.path]
-    if not indexed:
-        return [bare]
-    found, faults = [], []
-    units = _split_by(indexed, lambda member: member.label.path[0])
-    is_matrix = all(len(m.label.path) == 2 and not m.label.layered and m.role.kind == "weights" for m in indexed)
-    try:
-        if not is_matrix or any(size_of(member.value) > 1 for member in indexed):  # w_12 is no weight of a layer 1.
-            found.append([*bare, [_whole(g[0].label.up_to(1), g, g[0].label.path[0]) for g in units]])
-    except Fault as fault:
-        faults.append(fault)
-    if not any(member.label.layered or len(shape_of(squeezed(member.value))) > 1 for member in indexed):
-        try:
-            found.append([*bare, *([_whole(stem, g)] for g in _split_by(indexed, lambda m: len(m.label.path)))])
-        except Fault as fault:
-            faults.append(fault)
-        if len(units) > outputs + 1 and not bare:  # The units are numbered right through, with the outputs last.
-            with suppress(Fault):
-                found.append([[_units(units[:-outputs]), _units(units[-outputs:])]])
-    if not found:
-        raise InputError(str(faults[-1]), members[0].place)
-    return found
-
-
-def _units(groups: list[list[Block]]) -> Block:
-    rows = [_whole(group[0].label.up_to(1), group) for group in groups]
-    stem = rows[0].label.up_to(0)
-    return _whole(stem, [replace(row, label=stem.at(i + 1)) for i, row in enumerate(rows)])
-
-
-def _orders(blocks: Sequence[Block], outputs: int) -> Iterator[list[Block]]:
-    """Every sequence of layers that the names allow."""
-    families = defaultdict(list)
-    for block in blocks:
-        families[block.label.stem].append(block)
-    for choice in product(*(_readings(members, outputs) for members in families.values())):
-        runs = [run for reading in choice for run in reading]
-        for order in permutations(runs) if len(runs) < 6 else ():
-            positions = [run[0].role.position for run in order]
-            if positions == sorted(positions):
-                yield list(chain.from_iterable(order))
-
-
-def _belongs(bias: Block, index: int, layers: Sequence[Block]) -> bool:
-    """Whether nothing in the names forbids this to be the bias of the layer."""
-    layer, is_last = layers[index], index == len(layers) - 1
-    if bias.role.tag != layer.role.tag and bias.role.tag in {other.role.tag for other in layers} - {""}:
-        return False
-    if bias.role.position == (FIRST if is_last else LAST) and len(layers) > 1:
-        return False
-    numbers = [other.number for other in layers]
-    if bias.number is None:
-        return layer.number is None or not bias.by_units
-    return bias.number == (layer.number if bias.number in numbers else index + 1)
-
-
-def _pairings(layers: Sequence[Block], biases: Sequence[Block]) -> Iterator[list[Block | None]]:
-    """The biases, in their order, on the layers."""
-    partial: list[list[Block | None]] = [[]]
-    for bias in biases:
-        partial = [
-            [*done, *[None] * (index - len(done)), bias]
-            for done in partial[:_MOST_LAYOUTS]
-            for index in range(len(done), len(layers))
-            if _belongs(bias, index, layers)
-        ]
-    return ([*done, *[None] * (len(layers) - len(done))] for done in partial)
 
 
 class _Layout(NamedTuple):
@@ -167,6 +57,7 @@ class Stacker:
         is_uniform = len({bool(block.role.tag) for block in weights}) == 1
         layouts = list(self._layouts(weights, biases)) if is_uniform else []
         if not layouts:
+            refuse_misfit(blocks, self._conventions.shape if not self._sheet.loose else None)
             inputs = f" on {listed(self._conventions.inputs)}" if self._conventions.inputs else ""
             raise InputError(f"these do not form layers{inputs}: {shapes}. {_RENAME}", blocks[0].place)
         best = min(layout.rank for layout in layouts)
@@ -191,17 +82,17 @@ class Stacker:
 
     def _layouts(self, weights: list[Block], biases: list[Block]) -> Iterator[_Layout]:
         outputs = self._conventions.outputs or 1
-        bias_orders = list(islice(_orders(biases, outputs), _MOST_LAYOUTS))
+        bias_orders = list(islice(orders(biases, outputs), MOST_LAYOUTS))
         candidates = (
             (layers, paired, as_column)
-            for layers in _orders(weights, outputs)
-            if self._is_unbroken([layer.number for layer in layers])
+            for layers in orders(weights, outputs)
+            if self._is_unbroken(layers)
             for order in bias_orders
-            for paired in _pairings(layers, order)
+            for paired in pairings(layers, order)
             for as_column in ((False, True) if self._may_hold_biases(layers, paired) else (False,))
         )
         for count, (layers, paired, as_column) in enumerate(candidates):
-            if count > _MOST_LAYOUTS:
+            if count > MOST_LAYOUTS:
                 raise InputError(f"the names do not give the order of the layers. {_RENAME}", weights[0].place)
             extra = as_column and paired[0] is None
             widths = {size - extra for size in as_matrix(layers[0].value).shape}
@@ -215,12 +106,14 @@ class Stacker:
         lacking = [layer for layer, bias in zip(layers, paired) if bias is None]
         return bool(lacking) and (len(lacking) == len(layers) or all(x.role.sure or x.by_units for x in lacking))
 
-    @staticmethod
-    def _is_unbroken(numbers: list[int | None]) -> bool:
-        """Layers may be counted from 0, 1 or, where the inputs are the first, 2. A lone W2 lacks its W1."""
-        known = [(number, i) for i, number in enumerate(numbers) if number is not None]
+    def _is_unbroken(self, layers: Sequence[Block]) -> bool:
+        """Layers may be counted from 0, 1 or, where the inputs are the first, 2. Only a given layer comes before a lone W2."""
+        known = [(layer.number, i) for i, layer in enumerate(layers) if layer.number is not None]
+        if len(known) > 1 and any(layer.number is None and layer.role.position == MIDDLE for layer in layers):
+            return False  # Beside W1 and W2, a plain W belongs to another question.
         steps = [b - a for (a, _), (b, _) in pairwise(known)]
-        return not known or (set(steps) <= {1} and known[0][0] - known[0][1] <= 1 + bool(steps))
+        starts = (2,) if self._conventions.given else range(2 + bool(steps))
+        return not known or (set(steps) <= {1} and max(known[0][0] - known[0][1], 0) in starts)
 
     def _fit(self, layers: list[Block], paired: list[Block | None], as_column: bool, width: int) -> _Layout | None:
         layout, widths, against = _Layout((), [], [], [], []), [width], list[bool]()

@@ -13,7 +13,8 @@ CONDITIONALS = {"if", "else", "otherwise"}
 OWN_FUNCTIONS = {"prev", "zeros", "ones", "eye", "double", "float", "transpose"}
 OPENERS = set(
     "is are so which where with for because since then as the this that gives give giving computes fires detects "
-    "acts implements respectively but while thus hence therefore we our my it in on at to works".split()
+    "acts implements respectively but while thus hence therefore we our my it in on at to works work "
+    "suffice suffices satisfy satisfies solve solves will would should does do yields makes here".split()
 )
 """Words that surely end a formula, even after a number or a name."""
 ARITHMETIC = set(
