@@ -212,7 +212,7 @@ FAULTS = [
         "algebra/scaled.py",
         "[0, base.low**k, base.high**k]",
         "[base.low**k, base.high**k]",
-        ["provers/test_finite.py"],
+        ["provers/test_encodings.py"],
     ),
     Fault(
         "cubes: a second pattern on the threshold is overlooked",
@@ -240,7 +240,7 @@ FAULTS = [
         "algebra/relaxation.py",
         "(least <= 0) & (most >= 0), most > 0",
         "(least < 0) & (most < least), most > 0",
-        ["algebra/test_relaxation.py"],
+        ["provers/test_encodings.py"],
     ),
     Fault(
         "checker: a multiplier may be negative",
