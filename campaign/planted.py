@@ -289,6 +289,6 @@ FAULTS = [
         "checker/thresholds.py",
         "require(not all(on for _, on in rows),",
         "require(True,",
-        ["checker/test_forgeries.py"],
+        ["checker/test_thresholds.py"],
     ),
 ]
