@@ -55,7 +55,9 @@ class Stacker:
             raise InputError(str(error), self._sheet.source) from None
         # Beside W1 and W2, a W_skip or a W1_old is no further layer.
         is_uniform = len({bool(block.role.tag) for block in weights}) == 1
-        layouts = list(self._layouts(weights, biases)) if is_uniform else []
+        has_first = any(b.label.path[:1] == (1,) and (b.label.layered or size_of(b.value) > 1) for b in weights)
+        is_possible = is_uniform and not (has_first and self._conventions.given)
+        layouts = list(self._layouts(weights, biases)) if is_possible else []
         if not layouts:
             refuse_misfit(blocks, self._conventions.shape if not self._sheet.loose else None)
             inputs = f" on {listed(self._conventions.inputs)}" if self._conventions.inputs else ""
@@ -107,7 +109,7 @@ class Stacker:
         return bool(lacking) and (len(lacking) == len(layers) or all(x.role.sure or x.by_units for x in lacking))
 
     def _is_unbroken(self, layers: Sequence[Block]) -> bool:
-        """Layers may be counted from 0, 1 or, where the inputs are the first, 2. Only a given layer comes before a lone W2."""
+        """Layers may be counted from 0, 1 or, where the inputs are the first, 2. A lone W2 needs a given layer."""
         known = [(layer.number, i) for i, layer in enumerate(layers) if layer.number is not None]
         if len(known) > 1 and any(layer.number is None and layer.role.position == MIDDLE for layer in layers):
             return False  # Beside W1 and W2, a plain W belongs to another question.
