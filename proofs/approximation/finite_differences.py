@@ -16,8 +16,7 @@ up.proved(
     "`(silu(hx) + silu(-hx)) 2/h^2` is `2x tanh(hx/2)/h`, for every `h > 0`",
 )
 
-# On `[-2, 2]` it is farthest from `x^2` at the ends, by `4 - 4 tanh(h)/h`. Since
-# `tanh(h) = 2 sigmoid(2h) - 1`, that is `12 - 16 sigmoid(1)` for `h = 0.5`.
+# On `[-2, 2]` it is farthest from `x^2` at the ends, by `4 - 4 tanh(h)/h`.
 for h, digits in ("0.5", 0.30306), ("0.1", 0.01328):
     built, worst = monomial(2, activation="silu", spacing=h, on="[-2,2]"), f"4 - 4 tanh({h})/{h}"
     up.proved(

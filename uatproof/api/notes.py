@@ -24,7 +24,7 @@ from uatproof.render.typesetting.prose import prose
 from uatproof.render.typesetting.steps import Drawing, Heading, Items, Paragraph, Picture, Step, Words, say, words
 from uatproof.render.typesetting.style import Style
 
-_LISTED = 12
+_LISTED = 16
 
 
 @dataclass(frozen=True)

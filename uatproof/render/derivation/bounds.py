@@ -205,7 +205,7 @@ def argument(page: Page, claim: Approximation, found: Bounded) -> Steps:
     if claim.limit is None:
         ending = "That is the claim." * (not found.at)
     else:
-        subject = "That" if found.exact is None or _is_exact(page, found) else "Compared exactly, that"
+        subject = "So the error" if found.exact is None or _is_exact(page, found) else "Compared exactly, the error"
         ending = f"{subject} {'keeps to' if found.verdict == 'proved' else 'breaks'} the limit."
     yield say("{}{}", _worst(page, claim, found), ending, ends_proof=True)
 

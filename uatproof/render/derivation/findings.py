@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from uatproof.algebra.graph import postorder
-from uatproof.algebra.term import Term
-from uatproof.model import evidence, unlowering
+from uatproof.model import evidence
 from uatproof.model.claim import Approximation, Assertion, Claim, Fewest, Finding, Setting, Stack, Wanted
 from uatproof.model.expression import Call, Expr
 from uatproof.model.functions import DEFINITIONS
@@ -87,9 +86,7 @@ def _derivation(finding: Finding, style: Style, title: Words, seen: Seen | None)
     steps = list(networks.views(page, network)) if network and has_views else []
     first, *rest = _theorem(page, network, words("{}. ", statement(page, claim, found)))
     steps += [Paragraph(getattr(first, "words", ()), _HEADS[found.verdict], title=title), *rest]
-    limit = (
-        [unlowering.formula(inner.limit)] if isinstance(inner, Approximation) and isinstance(inner.limit, Term) else []
-    )
+    limit = [inner.typed_limit] if isinstance(inner, Approximation) and inner.typed_limit else []
     activation = [claim.activation] if isinstance(claim, Wanted) else []
     if setting and isinstance(last := steps[-1], Paragraph):
         remarks = _remarks(page, setting, [*stated, *limit, *activation])
