@@ -11,7 +11,7 @@ from uatproof import clock
 from uatproof.algebra.graph import postorder
 from uatproof.arithmetic.rational import number_text
 from uatproof.errors import InputError, listed
-from uatproof.formats.written.reading import Misfit, NoAnswer, Reading, read_answer
+from uatproof.formats.written.reading import Misfit, NoAnswer, Reading, read_answer, read_one_question
 from uatproof.grading.activations import LINEAR
 from uatproof.grading.completion import completions
 from uatproof.grading.fields import explained
@@ -33,8 +33,12 @@ def _open(part: Part, status: Status, reason: str) -> PartMark:
     return PartMark(part.label, status, None, part.points, reason)
 
 
+def _is_too_large(reading: Reading) -> bool:
+    return sum(len(node.args) for node in postorder(reading.network.units)) > ANSWER_SIZE
+
+
 def _judged(part: Part, name: str, reading: Reading) -> PartMark:
-    if sum(len(node.args) for node in postorder(reading.network.units)) > ANSWER_SIZE:
+    if _is_too_large(reading):
         return _open(part, "unreadable", f"{name}: the network has more than {ANSWER_SIZE:,} weights.")
     return judge(part, reading.network, reading.notes)
 
@@ -46,14 +50,29 @@ def _misfit(part: Part, fault: str) -> PartMark:
     return PartMark(part.label, "wrong", Fraction(0), part.points, fault, hints=(Hint("shape", fault),))
 
 
-def _is_right_if_linear(part: Part, file: File) -> bool:
-    """Whether the answer leaves its output's activation to a problem that allows two, and the other one is right."""
-    if len(part.rules.output) < 2 or part.rules.depth == 1:
-        return False
-    conventions = replace(part.conventions, activations=(part.rules.hidden[0].formula, LINEAR.formula))
+def _correct(part: Part, reading: Reading | None) -> PartMark | None:
+    if reading is None or _is_too_large(reading):
+        return None
+    marked = judge(part, reading.network, reading.notes, with_hints=False)
+    return marked if marked.status == "correct" else None
+
+
+def _in_doubt(marked: PartMark, reason: str) -> PartMark:
+    return replace(marked, status="undecided", score=None, reason=reason, hints=(), failure=())
+
+
+def _on_second_look(part: Part, file: File, marked: PartMark) -> PartMark:
+    """An answer that is right on another fair reading is not wrong."""
     with suppress(InputError):
-        return judge(part, read_answer(*file, conventions).network, with_hints=False).status == "correct"
-    return False
+        if alone := _correct(part, read_one_question(*file, part.conventions)):
+            reason = "It is right if what the document's other questions define does not hold for this one."
+            return _in_doubt(marked, reason) if marked.status == "wrong" else alone
+    if marked.status == "wrong" and len(part.rules.output) > 1 and part.rules.depth != 1:
+        linear = replace(part.conventions, activations=(part.rules.hidden[0].formula, LINEAR.formula))
+        with suppress(InputError):
+            if _correct(part, read_answer(*file, linear)):
+                return _in_doubt(marked, "It is right if its output is linear, which the problem leaves open.")
+    return marked
 
 
 def _fits(marked: PartMark) -> bool:
@@ -72,9 +91,8 @@ def _mark_file(part: Part, file: File) -> PartMark:
             marked = _misfit(part, str(error))
         except InputError as error:
             marked = _open(part, "unreadable", str(error))
-        if marked.status == "wrong" and _is_right_if_linear(part, file):
-            reason = "It is right if its output is linear, and neither it nor the problem says whether that is meant."
-            return replace(marked, status="undecided", score=None, reason=reason, hints=(), failure=())
+        if marked.status in ("wrong", "unreadable"):
+            marked = _on_second_look(part, file, marked)
         completed = (_judged(part, name, reading) for reading in completions(part, *file))
         return marked if _fits(marked) else next(filter(_fits, completed), marked)
     return _open(part, "undecided", f"{name}: time ran out while it was being read.")

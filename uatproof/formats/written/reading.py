@@ -15,15 +15,16 @@ from uatproof.formats.documents import read_json, read_yaml
 from uatproof.formats.written.assembly import Assembly
 from uatproof.formats.written.conventions import Conventions
 from uatproof.formats.written.data import layer_network, named_weights
+from uatproof.formats.written.labels import Label
 from uatproof.formats.written.parts import stretches
 from uatproof.formats.written.sheet import Grid, Known, Misfit, NoAnswer, Reference, Sheet
-from uatproof.formats.written.sources import MOST_CHARACTERS, read_sheet
+from uatproof.formats.written.sources import MOST_CHARACTERS, questions, read_sheet
 from uatproof.model.expression import Expr
 from uatproof.model.functions import CONSTANTS
 from uatproof.model.layers import numbered
 from uatproof.model.network import Network, check_input_count, natural_order
 
-__all__ = ["Misfit", "NoAnswer", "Reading", "read_answer", "read_written"]
+__all__ = ["Misfit", "NoAnswer", "Reading", "read_answer", "read_one_question", "read_written"]
 
 _DATA = {".yaml": read_yaml, ".yml": read_yaml, ".json": read_json}
 _FOR_A_PERSON = {
@@ -42,20 +43,42 @@ class Reading:
 
 def read_answer(name: str, content: bytes, conventions: Conventions) -> Reading:
     """Raises InputError for what is ambiguous or unreadable, and NoAnswer if nothing looks like an answer."""
+    return read_written(name, _decoded(name, content), PurePosixPath(name).suffix.lower(), conventions)
+
+
+def read_one_question(name: str, content: bytes, conventions: Conventions) -> Reading | None:
+    """The network of the only question in a document that has one, if no other question may be changing it."""
+    suffix, found, others = PurePosixPath(name).suffix.lower(), [], set[Label]()
+    for text in questions(_plain_lines(_decoded(name, content)), suffix) if not conventions.part else ():
+        assignments = read_sheet(name, text, suffix, conventions).assignments
+        try:
+            found.append((read_written(name, text, suffix, conventions), {a.label.up_to(1) for a in assignments}))
+        except InputError:
+            others |= {a.label.up_to(1) for a in assignments if a.label.path or a.serious}
+    if len(found) != 1 or not others.isdisjoint(found[0][1]):
+        return None
+    reading = found[0][0]
+    return replace(reading, notes=(*reading.notes, "The document's other questions were passed over."))
+
+
+def _decoded(name: str, content: bytes) -> str:
     suffix = PurePosixPath(name).suffix.lower()
     if kind := _FOR_A_PERSON.get(".pdf" if content.startswith(b"%PDF") else suffix):
         raise InputError(f"it is {kind}, so a person must read it.", name)
     try:
-        text = content.decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text, so a person must read it. Or save it as UTF-8.", name) from None
-    return read_written(name, text, suffix, conventions)
+
+
+def _plain_lines(text: str) -> str:
+    return re.sub("\r\n?|[\v\f\x85\u2028\u2029]", "\n", text).replace("\u200b", "")
 
 
 def read_written(source: str, text: str, suffix: str, conventions: Conventions) -> Reading:
     if "\0" in text:
         raise InputError("it is not UTF-8 text, so a person must read it. Or save it as UTF-8.", source)
-    text = re.sub("\r\n?|[\v\f\x85\u2028\u2029]", "\n", text).replace("\u200b", "")
+    text = _plain_lines(text)
     try:
         if suffix in _DATA:
             return _from_data(source, text, suffix, conventions)

@@ -9,6 +9,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from uatproof.clock import tick
@@ -25,6 +26,7 @@ from uatproof.formats.written.scripts.python import MOST_CODE, Script, parse
 from uatproof.formats.written.sheet import NoAnswer, Sheet
 
 MOST_CHARACTERS = 1_000_000
+MOST_QUESTIONS = 20
 
 _TEX_COMMENTS = r"(?<!\\)%.*|\\iffalse\b[\s\S]*?(?:\\fi\b|\Z)|\\begin\{comment\}[\s\S]*?(?:\\end\{comment\}|\Z)"
 _HIDDEN = {
@@ -46,6 +48,10 @@ _CODE = re.compile(
 )
 _COMPOUND = re.compile(r"\s*(?:def|class|for|while|if|with|try)\b.*:\s*(?:#|$)|\s*(?:for|while|if)\b.*:")
 _SLICE = re.compile(r"\b([A-Za-z]\w{0,30})[(\[][^()\[\]\n:]{0,20}:[^()\[\]\n]{0,20}[)\]] ?[-+*/]?=(?!=)")
+_MACRO = re.compile(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*|\\documentclass")
+_QUESTION = re.compile(
+    r"\\section\*?\{|^(?:[#* ]{0,9}|\\[a-z*]{1,20}\{)(?:Question|Problem|Exercise|Q)[ ~]?[0-9]", re.MULTILINE
+)
 _LONGEST_STATEMENT = 300
 _NO_NEWLINE = re.compile(r"[^\n]")
 
@@ -63,6 +69,21 @@ def _only(text: str, kept: Iterable[range]) -> str:
         pieces += [_NO_NEWLINE.sub(" ", text[done:start]), text[start : stretch.stop]]
         done = max(start, stretch.stop)
     return "".join([*pieces, _NO_NEWLINE.sub(" ", text[done:])])
+
+
+def _with_macros(text: str, kept: Iterable[range]) -> str:
+    return _only(text, [*(range(*match.span()) for match in _MACRO.finditer(text)), *kept])
+
+
+def questions(text: str, suffix: str) -> list[str]:
+    """For each question of a document that has several, the text with all else blanked."""
+    if suffix not in (".tex", ".md", ".txt") or len(text) > MOST_CHARACTERS:
+        return []
+    text = _blanked(text, _HIDDEN[".tex" if suffix == ".tex" or "\\documentclass" in text else ".md"])
+    edges = [0, *(match.start() for match in _QUESTION.finditer(text) if match.start()), len(text)]
+    return (
+        [_with_macros(text, [range(*edge)]) for edge in pairwise(edges)] if 2 < len(edges) < MOST_QUESTIONS + 3 else []
+    )
 
 
 def _notebook(text: str, source: str) -> tuple[str, list[range]]:
@@ -203,8 +224,7 @@ def read_sheet(name: str, text: str, suffix: str, conventions: Conventions, *, l
         edges = [0, *(edge for block in code for edge in (block.start, block.stop)), len(text)]
         text = _only(text, map(range, edges[::2], edges[1::2]))
     if conventions.part:
-        macros = [range(*m.span()) for m in re.finditer(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b.*", text)]
-        text = _only(text, [*macros, *kept])
+        text = _with_macros(text, kept)
     if suffix == ".m":
         text = _blanked(text, _MATLAB_COMMENT)
     if suffix != ".tex":
