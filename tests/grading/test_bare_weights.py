@@ -3,6 +3,7 @@
 import pytest
 from homework import HIDDEN, SHAPED, XOR, kinds, marked
 
+from uatproof import check
 from uatproof.grading import judging
 
 MAX = "inputs: [x1, x2]\non: reals\nequals: max(x1, x2)\nactivation: relu\n"
@@ -68,3 +69,9 @@ def test_no_score_hangs_on_a_hint_that_ran_out_of_time(monkeypatch):
     answer = HIDDEN + "; y = step(h1 - h2 - 0.5)"
     assert marked(SHAPED, answer).status == "wrong"
     assert marked(SHAPED + "partial_credit: {sign: 50%}\n", answer).score is None
+
+
+def test_a_unit_on_signs_is_not_described_by_a_count_of_bits():
+    problem = "inputs: 5\non: signs\nequals: x1 and x2\nactivation: bipolar\n"
+    [unit] = marked(problem, "h = f(x1 + x2 + x3 + x4 + x5 - 2); y = f(h)").units
+    assert check("inputs: x1, x2, x3, x4, x5; y = bipolar(sum(x) - 2)", equals=unit.partition("where ")[2], on="signs")

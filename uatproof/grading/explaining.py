@@ -75,7 +75,8 @@ def _region(task: Task, wiring: Wiring, neuron: Neuron, relation: str) -> str:
             rows[row] = bool(RELATIONS[relation][exact.sign(z) + 1])
         if len(set(rows.values())) == 1:
             return "everywhere" if all(rows.values()) else "nowhere"
-        return f"where {notation.text(gate(sources, rows), _LONGEST)}"
+        on_bits = all(list(values) == [0, 1] for values in truths)
+        return f"where {notation.text(gate(sources, rows, on_bits=on_bits), _LONGEST)}"
     left = notation.text(replace(neuron, bias=Fraction(0)).written_sum({}), _LONGEST)
     return f"where {left} {relation} {notation.text(replace(neuron, weights={}, bias=-neuron.bias).written_sum({}))}"
 

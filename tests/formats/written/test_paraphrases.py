@@ -76,3 +76,8 @@ def test_other_networks(text, given, expected):
 def test_a_script_that_starts_with_a_part_keeps_its_parts_apart():
     text = "# Part a\nw = [1, 2]; b = 3\n# Part b\nw = [4, 5]; b = 6"
     assert formulas(read(text, "py", parts=("a", "b"), part="a")) == ["step(x1 + 2 x2 + 3)"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_python_has_no_warning_about_an_answer():
+    assert formulas(read("y = 1if x1 + x2 >= 2 else 0", "py")) == ["step(x1 + x2 - 2)"]

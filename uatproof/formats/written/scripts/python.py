@@ -31,6 +31,8 @@ _MAGIC = re.compile(r"^[^\S\n]*[%!].*", re.MULTILINE)
 _TYPOGRAPHY = str.maketrans("−–\u00a0‘’“”", "-- ''\"\"")
 _ESCAPE = re.compile(r"\\(.)")
 """Python warns of escapes that it does not know, such as those of LaTeX in a string."""
+_GLUED = re.compile(r"(?<![\w.])[0-9][0-9.]{0,30}(?=(?:if|else|or|and|not|in|is|for)\b)")
+"""It also warns of a number that touches a keyword, as in 1if."""
 _Group = list[Assignment]
 
 
@@ -41,6 +43,7 @@ def parse(place: Place) -> tuple[ast.Module, Origin]:
     code = _MAGIC.sub(lambda line: " " * len(line[0]), place.content).translate(_TYPOGRAPHY)
     code = _ESCAPE.sub(lambda escape: escape[0] if escape[1] in "\\'\"" else f"/{escape[1]}", code)
     starts = list(accumulate((len(line) + 1 for line in code.split("\n")), initial=place.start))
+    code = _GLUED.sub(r"\g<0> ", code)
     first = next((line for line in code.split("\n") if line.strip() and line.lstrip()[0] != "#"), "")
     is_indented = first[:1].isspace()
     starts = [place.start] * is_indented + starts
