@@ -61,3 +61,12 @@ def test_a_composition_is_saved_without_loss(name, tmp_path):
     net.save(tmp_path / name)
     assert up.check(tmp_path / name, equals="relu(2 tanh(x1/3 + 1e-30 x2 + 0.1) - 1)", on="reals")
     assert not up.check(tmp_path / name, equals="relu(2 tanh(x1/3 + 0.1) - 1)", on="{2}")
+
+
+@pytest.mark.parametrize(("limit", "name"), [("FORMULA_CHARACTERS", "a.net"), ("FILE_BYTES", "a.json")])
+def test_no_file_is_saved_that_could_not_be_read_back(tmp_path, monkeypatch, limit, name):
+    net = up.network("y = step(x1 + x2 - 1.5)")
+    monkeypatch.setattr(f"uatproof.limits.{limit}", 10)
+    with pytest.raises(up.InputError, match="read back"):
+        net.save(tmp_path / name)
+    assert not list(tmp_path.iterdir())

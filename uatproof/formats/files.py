@@ -194,5 +194,11 @@ def save_network(network: Network, path: Path) -> None:
     elif suffix in _LAYERS:
         content = write_layers(network, as_json=suffix == ".json").encode()
     else:
-        content = write_net(network).encode()
+        lines = write_net(network).splitlines(keepends=True)
+        if max(map(len, lines)) > limits.FORMULA_CHARACTERS:
+            raise InputError("a unit's formula is too long to be read back. Save the network as .json.", str(path))
+        content = "".join(lines).encode()
+    if len(content) > limits.FILE_BYTES:
+        fault = f"it would be larger than {limits.FILE_BYTES >> 20} MB, and could not be read back."
+        raise InputError(f"{fault} Save a smaller network.", str(path))
     write_bytes(path, content)
