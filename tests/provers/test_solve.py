@@ -8,6 +8,8 @@ import pytest
 from provers.random_formulas import condition, grid
 
 import uatproof as up
+from uatproof.model.domain import Interval
+from uatproof.provers.parameter_sets import _algebraic_between
 
 
 @pytest.mark.parametrize(
@@ -85,3 +87,23 @@ def test_sets_agree_with_brute_force(seed):
         else:
             x = up.check("y = x", satisfies=claim.text.replace("(a)", f"({a})"), on=on).counterexample["x"]
             assert not claim.at({"x": x, "a": a})
+
+
+@pytest.mark.parametrize(
+    ("low", "width"),
+    [
+        (Fraction(-(2**63)), 2**-30),
+        (Fraction(1, 10**25), 2**-100),
+        (Fraction(1, 10**90), 2**-40),
+        (Fraction(7, 5), 2**-300),
+    ],
+)
+def test_guessing_an_end_that_is_huge_or_tiny_or_very_well_known(low, width):
+    guess = _algebraic_between(low, low + Fraction(width))
+    assert guess is None or Interval(low, low + Fraction(width)).contains(guess)
+
+
+def test_values_whose_ends_are_huge():
+    net = "parameters: b; y = 3x - 32768 relu(x - 2) + 2^63 x + b"
+    result = up.solve(net, satisfies="0 < y - 5.25 < 2^63 + 3", on="(1,2)")
+    assert Fraction(result.values.strip("{}")) == Fraction(9, 4) - 2**63

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import dropwhile, pairwise
+from operator import not_
 
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point
@@ -32,9 +33,10 @@ def _algebraic_between(low: Fraction, high: Fraction) -> Real | None:
     context = mpmath.MPContext()
     context.prec = 200
     middle, width = (context.mpf(v.numerator) / v.denominator for v in ((low + high) / 2, high - low))
-    for degree in range(2, _DEGREE + 1) if width < 2**-24 and middle else ():
+    # PSLQ works in fixed point, and fails if its tolerance or a power of the number comes out as 0 there.
+    for degree in range(2, _DEGREE + 1) if 2**-200 < width < 2**-24 and abs(middle) ** _DEGREE > 2**-200 else ():
         found = context.findpoly(middle, degree, maxcoeff=int(width ** (-0.7 / (degree + 1))), tol=width * 64)
-        for root in real_roots(tuple(map(Fraction, reversed(found)))) if found else ():
+        for root in real_roots(tuple(map(Fraction, dropwhile(not_, found or ())))[::-1]):
             if Interval(low, high).contains(root):
                 return root
     return None
