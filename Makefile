@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: proofs notes recheck test lint benchmarks
+.PHONY: proofs notes recheck campaign test lint benchmarks
 
 proofs: .venv/has-package
 	$(BIN)/uatproof run proofs
@@ -12,6 +12,9 @@ notes: .venv/has-package
 
 recheck: .venv/has-cvc5
 	$(BIN)/uatproof run proofs --recheck
+
+campaign: .venv/has-test
+	$(BIN)/python -m campaign claims --jobs 2
 
 test: .venv/has-test
 	$(BIN)/pytest -n auto

@@ -92,11 +92,11 @@ def _once(entrant, limit):
     child = context.Process(target=_serve, args=(entrant, theirs))
     child.start()
     theirs.close()
-    process, peak, end = psutil.Process(child.pid), 0, float("inf")
+    process, peak, born, end = psutil.Process(child.pid), 0, time.monotonic(), float("inf")
     try:
         while time.monotonic() < end:
             peak = max(peak, _megabytes(process))
-            if not ours.poll(_POLL):
+            if not ours.poll(_POLL if time.monotonic() < born + _REPEATED_BELOW else 10 * _POLL):
                 continue
             match ours.recv():
                 case "ready":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from uatproof.api.outputs import Files
 from uatproof.errors import InputError, listed, quoted, suggestion
 from uatproof.formats.files import read_specification
 from uatproof.formats.layer_file import activation_text, read_activation
+from uatproof.garbage import uncollected
 from uatproof.model.claim import Finding, Wanted
 from uatproof.model.evidence import Approximated, Evidence
 from uatproof.provers.goal import OUT_OF_TIME
@@ -36,6 +38,7 @@ KINDS: dict[str, Callable[..., constructions.Construction]] = {
 _METHODS = {"interpolant": "relu", "pulses": "step", "sigmoids": "sigmoid", "bumps": "gaussian"}
 """The constructions that approximate any target, and their activations."""
 _MOST_LAYERS = 8
+_MANY_UNITS = 50_000
 
 
 def build(
@@ -57,15 +60,18 @@ def build(
         raise InputError(
             f"unknown kind {quoted(kind)}.{suggestion(str(kind), KINDS)} The kinds are {listed(KINDS, 99)}."
         )
-    try:
-        with clock.deadline(call.remaining):
-            construction = function(*values, **options)
-    except clock.OutOfTime:
-        unmade = Evidence("unknown", reason=f"{OUT_OF_TIME} before the network was made")
-        return call.written(
-            NetworkResult(Finding(None, unmade), None, {}, partial(Report, f"the {kind} network meets its claim"))
-        )
-    proof, network = construction.prove(timeout=call.remaining, progress=progress), model_of(construction.network)
+    with ExitStack() as pause:
+        pause.enter_context(uncollected())
+        try:
+            with clock.deadline(call.remaining):
+                construction = function(*values, **options)
+        except clock.OutOfTime:
+            unmade = Finding(None, Evidence("unknown", reason=f"{OUT_OF_TIME} before the network was made"))
+            return call.written(NetworkResult(unmade, None, {}, partial(Report, f"the {kind} network meets its claim")))
+        network = model_of(construction.network)
+        if len(network.units) < _MANY_UNITS:
+            pause.close()
+        proof = construction.prove(timeout=call.remaining, progress=progress)
 
     def report() -> Report:
         return replace(proof._report, lines=[*making.network_lines(network), *proof._report.lines])

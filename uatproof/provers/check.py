@@ -9,13 +9,12 @@ from dataclasses import replace
 from uatproof import clock
 from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
-from uatproof.algebra.graph import postorder
 from uatproof.algebra.logic import negation
 from uatproof.algebra.term import ONE, Term
 from uatproof.errors import InputError
 from uatproof.model.claim import Assertion
 from uatproof.model.evidence import Checked
-from uatproof.model.expression import Previous
+from uatproof.model.recurrence import is_recurrent
 from uatproof.provers.decide import decide
 from uatproof.provers.finite import SMALL_SPACE, count
 from uatproof.provers.goal import Fails, Goal, Holds
@@ -63,7 +62,7 @@ def _refuted(premises: Premises, claim: Assertion, condition: Term, found: Fails
 def check(claim: Assertion, only: str | None = None) -> Checked:
     network = claim.setting.network
     formulas = [claim.condition, *network.outputs]
-    if any(isinstance(node, Previous) for node in postorder([*formulas, *claim.setting.where, *network.units])):
+    if is_recurrent(claim):
         if only:
             raise InputError(
                 "a claim about a recurrent network takes several methods together. Leave this out.", "--method"
