@@ -1,15 +1,7 @@
-"""Corrupts the stored certificates by machine. None may then establish a false claim, crash, or take long.
-
-For a longer campaign:  python tests/corruption.py COUNT [SEED]
-"""
+"""Corrupts the stored certificates by machine. None may then establish a false claim, crash, or take long."""
 
 import json
-import random
 import re
-import sys
-import time
-import traceback
-from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
@@ -101,23 +93,3 @@ def outcome(text):
     if result.verdict != "unknown":
         assert confirms(json.loads(text)), f"a false claim is established:\n{result}"
     return "unknown" if result.verdict == "unknown" else "true"
-
-
-def campaign(count, seed):
-    """How often each outcome came, the most seconds that one took, and the mutants that failed, with their errors."""
-    originals, outcomes, slowest, failures = list(stored().values()), Counter(), 0.0, []
-    for i in range(count):
-        rng = random.Random(f"{seed} {i}")
-        text, start = corrupted(rng, originals[i % len(originals)], rng.choice(originals)), time.process_time()
-        try:
-            outcomes[outcome(text)] += 1
-        except Exception:
-            failures.append(f"{traceback.format_exc()}{text[:3000]}")
-        slowest = max(slowest, time.process_time() - start)
-    return outcomes, slowest, failures
-
-
-if __name__ == "__main__":
-    outcomes, slowest, failures = campaign(int(sys.argv[1]), sys.argv[2] if sys.argv[2:] else "0")
-    print(*failures, f"{dict(outcomes)}; {len(failures)} failed; the slowest took {slowest:.1f} s", sep="\n\n")
-    sys.exit(bool(failures))

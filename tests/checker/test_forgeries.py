@@ -1,12 +1,15 @@
 """False claims with forged evidence, and files that are no certificates."""
 
 import json
+from collections import Counter
+from itertools import cycle
 
 import pytest
 from certificate_oracle import confirms
-from corruption import campaign, stored
+from corruption import stored
 
 import uatproof as up
+from campaign.certificates import trial
 from uatproof.api.certificates import recheck
 from uatproof.errors import InputError
 
@@ -244,6 +247,9 @@ def test_the_judge_can_tell_a_false_claim():
 
 
 def test_no_corrupted_certificate_establishes_a_false_claim():
-    outcomes, _, failures = campaign(400, 0)
-    assert failures == []
+    outcomes = Counter()
+    for i, kind in zip(range(400), cycle(STORED)):
+        _, outcome, complaint = trial(0, [kind], i)
+        assert complaint is None
+        outcomes[outcome] += 1
     assert min(outcomes[outcome] for outcome in ("refused", "unknown", "true")) > 5
