@@ -72,7 +72,8 @@ def judge_of_sup(setting, error, options, is_broken, is_reached=None):
         if result.lower and is_reached:
             require(is_reached(result.lower), "the lower bound is too high")
         if result.lower and (result.attained or not is_reached):
-            sizes, lower = _sizes_at(setting, error, result, step), result.lower - _SLACK * (not result.attained)
+            is_limit = not result.attained or result.at in result.holes
+            sizes, lower = _sizes_at(setting, error, result, step), result.lower - _SLACK * is_limit
             require(not all(exceeds(lower, size) for size in sizes), "the point does not reach the lower bound")
         if limit is None:
             require(result.verdict == "proved", "a bounded error is refuted")

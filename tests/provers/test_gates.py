@@ -45,7 +45,9 @@ def test_the_formula_agrees_with_every_row(false):
         )
         kept = chance.choice([1, 1, 0.6])
         rows = {row: value for row, value in table(function, len(names)).items() if chance.random() < kept}
-        [term] = Lowering({name: variable(name) for name in names}, signs=bool(false)).values([gate(names, rows)])
+        [term] = Lowering({name: variable(name) for name in names}, signs=bool(false)).values(
+            [gate(names, rows, on_bits=not false)]
+        )
         for row, value in rows.items():
             [result] = exact.evaluate([term], {n: Fraction(1 if bit else false) for n, bit in zip(names, row)})
             assert (result == 1) == value
