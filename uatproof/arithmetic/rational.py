@@ -47,6 +47,17 @@ def common_denominator(values: Sequence[Fraction | int]) -> tuple[list[int], int
     return numerators_over(values, denominator), denominator
 
 
+def divided_difference(places: Sequence[Fraction]) -> list[Fraction]:
+    """The factor of the value at each of these distinct places, scaled so that their sizes add up to 1.
+
+    >>> divided_difference([Fraction(0), Fraction(1), Fraction(2)])
+    [Fraction(1, 4), Fraction(-1, 2), Fraction(1, 4)]
+    """
+    factors = [Fraction(1) / math.prod(t - other for other in places if other != t) for t in places]
+    size = sum(map(abs, factors), Fraction(0))
+    return [factor / size for factor in factors]
+
+
 def integer_text(value: int) -> str:
     """Like ``str``, which refuses integers of over 4,300 digits."""
     return f"{Decimal(value):f}"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 
 from uatproof.algebra import exact
 from uatproof.algebra.term import Real
+from uatproof.arithmetic.rational import divided_difference
 from uatproof.model.claim import Approximation
 from uatproof.model.evidence import Location
 
@@ -17,8 +17,6 @@ def levelled(claim: Approximation, places: Sequence[Location]) -> tuple[list[Fra
     target's values."""
     points = [{name: x for name, x in place.items() if isinstance(x, Fraction)} for place in places]
     name = next(name for name in points[0] if points[0][name] != points[-1][name])
-    ts = [point[name] for point in points]
-    factors = [Fraction(1) / math.prod(t - other for other in ts if other != t) for t in ts]
     target = claim.setting.lowering().values(claim.targets)
     values = [exact.simplified(exact.evaluate(target, point)[0]) for point in points]
-    return [factor / sum(map(abs, factors), Fraction(0)) for factor in factors], values
+    return divided_difference([point[name] for point in points]), values

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -13,7 +12,7 @@ from uatproof.algebra import exact
 from uatproof.algebra.exact import Point, Undecided
 from uatproof.algebra.piecewise import TooManyPieces, cells
 from uatproof.algebra.term import Real, Term, lift, linear, plain, substitute, variable
-from uatproof.arithmetic.rational import bits, rounded
+from uatproof.arithmetic.rational import bits, divided_difference, rounded
 from uatproof.model.domain import Space
 from uatproof.model.evidence import Obstacle
 from uatproof.provers import rays
@@ -72,11 +71,8 @@ class Obstacles:
         ts, points = zip(*(self._point(line, share) for share in shares))
         if len(set(ts)) < len(ts):
             raise Undecided
-        factors = [Fraction(1) / math.prod(t - other for other in ts if other != t) for t in ts]
         values = [lift(exact.evaluate([self.target.term], point)[0]) for point in points]
-        return size_of(
-            plain(linear([(c / Fraction(sum(map(abs, factors))), value) for c, value in zip(factors, values)]))
-        ), list(points)
+        return size_of(plain(linear(list(zip(divided_difference(ts), values))))), list(points)
 
     def alternation(self, degree: int) -> Obstacle | None:
         """Along a line, a polynomial of the inputs is one of no higher degree in the way along it."""
